@@ -39,7 +39,7 @@ zipper_status WriteRows(const char* name,
                         zipper_report** report, zipper_error** error) {
   Set(report, nullptr);
   return Guard(error, [&] {
-    const Source source(rows);
+    const Source source = Source::Once(rows);
     Options how;
     ZIPPER_CAPI_TRY(ReadInto(name, options, how));
     return Write(table, report, [&] { return (table->value.*method)(source, how); });

@@ -24,6 +24,9 @@ class Source {
   // Moves the stream out of `*stream`. It is released exactly once, even if this throws
   // std::bad_alloc. A null or released stream fails the call that is given the source.
   Source(ArrowArrayStream* stream);
+  // The same for rows that only one call will take. A stored table can then let them go as it reads
+  // them, which makes a large load quicker and spares most of its memory.
+  static Source Once(ArrowArrayStream* stream);
 
   internal::InputStream& stream() const { return *stream_; }
 

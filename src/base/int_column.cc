@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <atomic>
+#include <numeric>
 
 namespace zipper::internal {
 namespace {
@@ -17,20 +18,13 @@ void ForEachPart(int64_t first, int64_t count, const Work& work) {
   }
 }
 
-template <typename Work>
-void AsArray(void* values, bool wide, const Work& work) {
-  wide ? work(static_cast<int64_t*>(values)) : work(static_cast<int32_t*>(values));
-}
-
-template <typename T>
-void FillLine(T* out, int64_t count, int64_t value, int64_t step_mask) {
-  if (step_mask == 0) {
-    std::fill_n(out, count, static_cast<T>(value));
-  } else {
-    using Unsigned = std::make_unsigned_t<T>;
-    auto next = static_cast<Unsigned>(value);
-    for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(next++);
-  }
+// Adds `addend` to each of some numbers, as numbers of the type Stored, which may wrap around.
+template <typename Stored, typename From, typename To>
+void Shift(const From* __restrict from, int64_t count, uint64_t addend, To* __restrict to) {
+  using Sum = std::make_unsigned_t<Stored>;
+  for (int64_t i = 0; i < count; ++i)
+    to[i] =
+        static_cast<To>(static_cast<Stored>(static_cast<Sum>(from[i]) + static_cast<Sum>(addend)));
 }
 
 template <typename T>
@@ -50,62 +44,68 @@ bool IsLine(const T* values, int64_t count, int64_t step_mask) {
 
 }  // namespace
 
+constinit const IntColumn::Lines IntColumn::kLines = [] {
+  Lines lines = {};
+  std::iota(lines.wide_steps.begin(), lines.wide_steps.end(), 0);
+  std::iota(lines.narrow_steps.begin(), lines.narrow_steps.end(), 0);
+  return lines;
+}();
+
+IntColumn::Page IntColumn::Line(int64_t first, bool counts_up) const {
+  const void* steps = wide_ ? static_cast<const void*>(&kLines.wide_steps) : &kLines.narrow_steps;
+  const void* zeros = wide_ ? static_cast<const void*>(&kLines.wide_zeros) : &kLines.narrow_zeros;
+  return {const_cast<void*>(counts_up ? steps : zeros), static_cast<uint64_t>(first)};
+}
+
 template <typename T>
 void IntColumn::Read(int64_t first, std::span<T> out) const {
   ForEachPart(first, std::ssize(out), [&](int64_t at, int64_t count, int64_t done) {
-    const Page& page = pages_[at >> kPageBits];
-    void* values = page.Values();
-    if (values == nullptr) return FillLine(&out[done], count, (*this)[at], page.step_mask);
-    AsArray(values, wide_,
-            [&](auto* from) { std::copy_n(from + (at & kPageMask), count, &out[done]); });
+    AsStored([&, &page = pages_[at >> kPageBits]]<typename Stored>(Stored) {
+      Shift<Stored>(page.Offsets<Stored>() + (at & kPageMask), count, page.base, &out[done]);
+    });
   });
-}
-
-template <typename Stored, typename T>
-void IntColumn::GatherAcrossPages(std::span<const Id> indices, T missing, T* out) const {
-  // Each entry is what its address holds plus an addend, and one of the two is zero.
-  static constexpr Stored kZero = 0;
-  std::array<uintptr_t, kBlockRows> addresses;
-  const Page* pages = pages_.data();
-  if (pages_.empty()) return static_cast<void>(std::fill_n(out, indices.size(), missing));
-  for (size_t done = 0; done < indices.size(); done += kBlockRows, out += kBlockRows) {
-    const size_t count = std::min<size_t>(kBlockRows, indices.size() - done);
-    for (size_t k = 0; k < count; ++k) {
-      const int64_t none = indices[done + k] >> 31;
-      const int64_t i = indices[done + k] & ~none;
-      const Page& page = pages[i >> kPageBits];
-      const auto values = reinterpret_cast<uintptr_t>(page.Values());
-      const int64_t unstored = none | -int64_t{values == 0};
-      const int64_t line = page.first + (i & kPageMask & page.step_mask);
-      addresses[k] = ((values + (i & kPageMask) * sizeof(Stored)) & ~unstored) |
-                     (reinterpret_cast<uintptr_t>(&kZero) & unstored);
-      out[k] = static_cast<T>(((line & ~none) | (missing & none)) & unstored);
-      Prefetch(std::bit_cast<const void*>(addresses[k]));
-    }
-    for (size_t k = 0; k < count; ++k)
-      out[k] += static_cast<T>(*std::bit_cast<const Stored*>(addresses[k]));
-  }
 }
 
 template <typename T>
 void IntColumn::Gather(std::span<const Id> indices, T missing, T* out) const {
   if (indices.empty()) return;
-  // A scan's indices mostly share a page, which then needs looking up only once.
-  Id other_pages = 0;
-  for (const Id i : indices) other_pages |= i ^ indices[0];
-  if (indices[0] == kNone || other_pages >> kPageBits != 0) {
-    return wide_ ? GatherAcrossPages<int64_t>(indices, missing, out)
-                 : GatherAcrossPages<int32_t>(indices, missing, out);
+  Id any_bits = 0;
+  Id all_bits = kNone;
+  for (const Id i : indices) {
+    any_bits |= i;
+    all_bits &= i;
   }
-  const Page& page = pages_[indices[0] >> kPageBits];
-  if (void* values = page.Values()) {
-    return AsArray(values, wide_, [&](const auto* from) {
-      for (const Id i : indices) *out++ = static_cast<T>(from[i & kPageMask]);
-    });
-  }
-  const auto first = static_cast<T>(page.first);
-  const auto mask = static_cast<Id>(kPageMask & page.step_mask);
-  for (const Id i : indices) *out++ = first + (i & mask);
+  if (all_bits == kNone) return static_cast<void>(std::fill_n(out, indices.size(), missing));
+  AsStored([=, pages = pages_.data()]<typename Stored>(Stored) {
+    if (any_bits >= 0 && (any_bits ^ all_bits) >> kPageBits == 0) {
+      // A scan's indices mostly share a page, which then needs looking up only once.
+      const uint64_t base = pages[any_bits >> kPageBits].base;
+      const auto* offsets = pages[any_bits >> kPageBits].template Offsets<Stored>();
+      T* to = out;
+#pragma GCC unroll 4
+      for (const Id i : indices)
+        *to++ = static_cast<T>(static_cast<Stored>(base + offsets[i & kPageMask]));
+      return;
+    }
+    using Offset = Page::Offset<Stored>;
+    std::array<const Offset*, kBlockRows> addresses;
+    std::array<Offset, kBlockRows> bases;
+    for (size_t done = 0; done < indices.size(); done += kBlockRows) {
+      const Id* some = &indices[done];
+      const size_t count = std::min<size_t>(kBlockRows, indices.size() - done);
+      for (size_t k = 0; k < count; ++k) {
+        const Id i = some[k] & ~(some[k] >> 31);
+        bases[k] = static_cast<Offset>(pages[i >> kPageBits].base);
+        addresses[k] = pages[i >> kPageBits].template Offsets<Stored>() + (i & kPageMask);
+        Prefetch(addresses[k]);
+      }
+      for (size_t k = 0; k < count; ++k) bases[k] += *addresses[k];
+      for (size_t k = 0; k < count; ++k) {
+        const auto entry = static_cast<T>(static_cast<Stored>(bases[k]));
+        out[done + k] = some[k] == kNone ? missing : entry;
+      }
+    }
+  });
 }
 
 template <typename T>
@@ -113,28 +113,30 @@ void IntColumn::Write(int64_t first, std::span<const T> values) {
   ForEachPart(first, std::ssize(values), [&](int64_t at, int64_t count, int64_t done) {
     for (const int64_t step_mask : {0, -1}) {
       if (IsLine(&values[done], count, step_mask))
-        return WriteLine(at, count, values[done], step_mask);
+        return WriteLine(at, count, values[done], step_mask != 0);
     }
-    AsArray(FillIn(pages_[at >> kPageBits]), wide_,
-            [&](auto* to) { std::copy_n(&values[done], count, to + (at & kPageMask)); });
+    Page& page = pages_[at >> kPageBits];
+    FillIn(page);
+    AsStored([&]<typename Stored>(Stored) {
+      Shift<Stored>(&values[done], count, -page.base, page.Offsets<Stored>() + (at & kPageMask));
+    });
   });
 }
 
 template <typename T>
 void IntColumn::Scatter(std::span<const Id> indices, const T* values) {
-  AsArray(nullptr, wide_, [&, pages = pages_.data()]<typename Stored>(Stored*) {
-    constexpr size_t kAhead = 32;
+  AsStored([=, this, pages = pages_.data()]<typename Stored>(Stored) {
     for (size_t k = 0; k < indices.size(); ++k) {
-      const Id later = indices[std::min(k + kAhead, indices.size() - 1)];
-      if (const void* page = later == kNone ? nullptr : pages[later >> kPageBits].Values()) {
-        Prefetch(static_cast<const Stored*>(page) + (later & kPageMask));
-      }
+      constexpr size_t kAhead = 32;
+      if (const Id later = indices[std::min(k + kAhead, indices.size() - 1)]; later != kNone)
+        Prefetch(pages[later >> kPageBits].template Offsets<Stored>() + (later & kPageMask));
       const Id i = indices[k];
       if (i == kNone) continue;
-      if (void* page = pages[i >> kPageBits].Values()) [[likely]] {
-        static_cast<Stored*>(page)[i & kPageMask] = static_cast<Stored>(values[k]);
-      } else {
+      Page& page = pages[i >> kPageBits];
+      if (page.IsShared()) [[unlikely]] {
         Set(i, values[k]);
+      } else {
+        page.Put<Stored>(i, values[k]);
       }
     }
   });
@@ -151,32 +153,30 @@ template void IntColumn::Write(int64_t, std::span<const int64_t>);
 
 void IntColumn::WriteSequence(int64_t first, int64_t count, int64_t value) {
   ForEachPart(first, count, [&](int64_t at, int64_t part, int64_t done) {
-    WriteLine(at, part, value + done, -1);
+    WriteLine(at, part, value + done, true);
   });
 }
 
-void IntColumn::WriteLine(int64_t first, int64_t count, int64_t value, int64_t step_mask) {
+void IntColumn::WriteLine(int64_t first, int64_t count, int64_t value, bool counts_up) {
   Page& page = pages_[first >> kPageBits];
-  if (page.Values() == nullptr) {
-    if (count == kPageSize) {
-      page.first = value;
-      page.step_mask = step_mask;
-      return;
-    }
-    if ((count == 1 || page.step_mask == step_mask) && (*this)[first] == value) return;
+  const Page line = Line(value, counts_up);
+  if (page.IsShared()) {
+    if (count == kPageSize) return static_cast<void>(page = line);
+    if ((count == 1 || page.Offsets<int32_t>() == line.offsets) && (*this)[first] == value) return;
   }
-  AsArray(FillIn(page), wide_,
-          [&](auto* to) { FillLine(to + (first & kPageMask), count, value, step_mask); });
+  FillIn(page);
+  AsStored([&]<typename Stored>(Stored) {
+    Shift<Stored>(line.Offsets<Stored>(), count, line.base - page.base,
+                  page.Offsets<Stored>() + (first & kPageMask));
+  });
 }
 
-void* IntColumn::FillIn(Page& page) const {
-  void* values = page.Values();
-  if (values != nullptr) return values;
-  void* filled = Allocate(page_bytes());
-  AsArray(filled, wide_, [&](auto* to) { FillLine(to, kPageSize, page.first, page.step_mask); });
-  if (std::atomic_ref(page.values).compare_exchange_strong(values, filled)) return filled;
-  Free(filled, page_bytes());  // another thread was first
-  return values;
+void IntColumn::FillIn(Page& page) const {
+  void* shared = page.Offsets<int32_t>();
+  if (!Page{shared, 0}.IsShared()) return;
+  void* own = std::memcpy(Allocate(page_bytes()), shared, page_bytes());
+  if (!std::atomic_ref(page.offsets).compare_exchange_strong(shared, own))
+    Free(own, page_bytes());  // another thread was first
 }
 
 void IntColumn::FillIn(int64_t begin, int64_t end) {
@@ -185,15 +185,15 @@ void IntColumn::FillIn(int64_t begin, int64_t end) {
 }
 
 int64_t IntColumn::bytes() const {
-  return static_cast<int64_t>(page_bytes()) * std::ranges::count_if(pages_, &Page::Values);
+  return static_cast<int64_t>(page_bytes()) * std::ranges::count(pages_, false, &Page::IsShared);
 }
 
 void IntColumn::CopyFrom(const IntColumn& other) {
   pages_.reserve(other.pages_.size());
   for (const Page& page : other.pages_) {
-    pages_.push_back({nullptr, page.first, page.step_mask});
-    if (page.Values() == nullptr) continue;
-    pages_.back().values = std::memcpy(Allocate(page_bytes()), page.Values(), page_bytes());
+    void* offsets = page.offsets;
+    if (!page.IsShared()) offsets = std::memcpy(Allocate(page_bytes()), offsets, page_bytes());
+    pages_.push_back({offsets, page.base});
   }
   size_ = other.size_;
 }
@@ -205,15 +205,15 @@ void IntColumn::Grow(int64_t size, int64_t value) {
     return static_cast<void>(++size_);
   }
   const int64_t in_last_page = std::min(size - size_, -size_ & kPageMask);
-  if (in_last_page > 0) WriteLine(size_, in_last_page, value, 0);
-  pages_.resize((size + kPageMask) >> kPageBits, Page{.first = value});
+  if (in_last_page > 0) WriteLine(size_, in_last_page, value, false);
+  pages_.resize((size + kPageMask) >> kPageBits, Line(value, false));
   size_ = size;
 }
 
 void IntColumn::Truncate(int64_t size) noexcept {
   size_ = std::min(size, size_);
   while (std::ssize(pages_) > (size_ + kPageMask) >> kPageBits) {
-    Free(pages_.back().values, page_bytes());
+    if (!pages_.back().IsShared()) Free(pages_.back().offsets, page_bytes());
     pages_.pop_back();
   }
 }

@@ -3,7 +3,8 @@
 #ifndef ZIPPER_BASE_INT_COLUMN_H_
 #define ZIPPER_BASE_INT_COLUMN_H_
 
-#include <atomic>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -35,34 +36,25 @@ class IntColumn {
 
   // A folder is one large unit, in which the compiler stops inlining early.
   [[gnu::always_inline]] int64_t operator[](int64_t i) const {
-    const Page& page = pages_[i >> kPageBits];
-    const void* values = page.Values();
-    const int64_t slot = i & kPageMask;
-    if (values == nullptr) return page.first + (slot & page.step_mask);
-    return wide_ ? static_cast<const int64_t*>(values)[slot]
-                 : static_cast<const int32_t*>(values)[slot];
+    return wide_ ? pages_[i >> kPageBits].Get<int64_t>(i) : pages_[i >> kPageBits].Get<int32_t>(i);
   }
   [[gnu::always_inline]] Id IdAt(int64_t i) const { return static_cast<Id>((*this)[i]); }
 
   // Cannot fail where the page is filled in, or already has this value.
   [[gnu::always_inline]] void Set(int64_t i, int64_t value) {
-    void* values = pages_[i >> kPageBits].Values();
-    if (values == nullptr) [[unlikely]] {
+    Page& page = pages_[i >> kPageBits];
+    if (page.IsShared()) [[unlikely]] {
       if ((*this)[i] == value) return;
-      values = FillIn(pages_[i >> kPageBits]);
+      FillIn(page);
     }
-    if (wide_) {
-      static_cast<int64_t*>(values)[i & kPageMask] = value;
-    } else {
-      static_cast<int32_t*>(values)[i & kPageMask] = static_cast<int32_t>(value);
-    }
+    wide_ ? page.Put<int64_t>(i, value) : page.Put<int32_t>(i, value);
   }
 
   // T is Id or int64_t.
   template <typename T>
   void Read(int64_t first, std::span<T> out) const;
-  // Reads the entries at `indices`, giving `missing` for kNone. Their cache misses overlap, and no
-  // branch depends on the kind of page. `out` may be `indices` itself.
+  // Reads the entries at `indices`, giving `missing` for kNone. Their cache misses overlap.
+  // `out` may be `indices` itself.
   template <typename T>
   void Gather(std::span<const Id> indices, T missing, T* out) const;
   template <typename T>
@@ -84,22 +76,52 @@ class IntColumn {
   void Truncate(int64_t size) noexcept;
 
  private:
+  // The offsets of every page that is constant, and of every one that counts up.
+  struct Lines {
+    std::array<uint64_t, kPageSize> wide_zeros;
+    std::array<uint64_t, kPageSize> wide_steps;
+    std::array<uint32_t, kPageSize> narrow_zeros;
+    std::array<uint32_t, kPageSize> narrow_steps;
+  };
+  static const Lines kLines;
+
+  // An entry is the page's base plus an offset, which may wrap around. So reading one takes no
+  // branch, whether the offsets are the page's own or not.
   struct Page {
-    [[gnu::always_inline]] void* Values() const {
-      return std::atomic_ref(values).load(std::memory_order_acquire);
+    template <typename Stored>
+    using Offset = std::make_unsigned_t<Stored>;
+
+    template <typename Stored>
+    [[gnu::always_inline]] Offset<Stored>* Offsets() const {
+      return static_cast<Offset<Stored>*>(__atomic_load_n(&offsets, __ATOMIC_ACQUIRE));
+    }
+    [[gnu::always_inline]] bool IsShared() const {
+      return std::bit_cast<uintptr_t>(Offsets<int32_t>()) - std::bit_cast<uintptr_t>(&kLines) <
+             sizeof(Lines);
+    }
+    template <typename Stored>
+    [[gnu::always_inline]] Stored Get(int64_t i) const {
+      return static_cast<Stored>(base + Offsets<Stored>()[i & kPageMask]);
+    }
+    template <typename Stored>
+    [[gnu::always_inline]] void Put(int64_t i, uint64_t value) {
+      Offsets<Stored>()[i & kPageMask] = static_cast<Offset<Stored>>(value - base);
     }
 
-    mutable void* values = nullptr;  // null while `first` and `step_mask` describe the page
-    int64_t first = 0;
-    int64_t step_mask = 0;  // all ones if the page counts up
+    void* offsets;
+    uint64_t base;
   };
 
   size_t page_bytes() const { return kPageSize << (wide_ ? 3 : 2); }
-  template <typename Stored, typename T>
-  void GatherAcrossPages(std::span<const Id> indices, T missing, T* out) const;
-  void* FillIn(Page& page) const;
+  Page Line(int64_t first, bool counts_up) const;
+  // Calls work with a value of the type that entries are stored as.
+  template <typename Work>
+  void AsStored(const Work& work) const {
+    wide_ ? work(int64_t{}) : work(int32_t{});
+  }
+  void FillIn(Page& page) const;
   // Sets part of one page to a constant or a sequence.
-  void WriteLine(int64_t first, int64_t count, int64_t value, int64_t step_mask);
+  void WriteLine(int64_t first, int64_t count, int64_t value, bool counts_up);
 
   std::vector<Page> pages_;
   int64_t size_ = 0;

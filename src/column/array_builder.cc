@@ -188,25 +188,32 @@ void ArrayBuilder::AppendItems(std::optional<std::string_view> run) {
 }
 
 template <typename T>
-void ArrayBuilder::AppendIntegers(std::span<const T> values) {
+Owned<ArrowArray> ArrayBuilder::Integers(const ColumnType& type,
+                                         const std::shared_ptr<const Buffer<T>>& all, int64_t first,
+                                         int64_t count) {
   constexpr T kNull = std::numeric_limits<T>::min();
+  const T* values = all->data() + first;
   T nulls = 0;
-  for (const T value : values) nulls |= static_cast<T>(value == kNull);
-  uint8_t* out = buffers_.values.Extend(static_cast<int64_t>(values.size_bytes()));
-  std::memcpy(out, values.data(), values.size_bytes());
-  if (nulls != 0) {
-    uint8_t* valid = ExtendValidity(std::ssize(values));
-    for (size_t i = 0; i < values.size(); ++i) {
-      valid[i] = static_cast<uint8_t>(values[i] != kNull);
-      // Some consumers convert what lies under a null, and fail on an impossible time.
-      Store<T>(out + i * sizeof(T), values[i] == kNull ? 0 : values[i]);
-    }
+  for (int64_t i = 0; i < count; ++i) nulls |= static_cast<T>(values[i] == kNull);
+  if (nulls == 0 && first * sizeof(T) % 64 == 0) return MakeArray(count, 0, {nullptr, values}, all);
+  ArrayBuilder builder(type, count);
+  uint8_t* out = builder.buffers_.values.Extend(count * int64_t{sizeof(T)});
+  uint8_t* valid = builder.ExtendValidity(count);
+  for (int64_t i = 0; i < count; ++i) {
+    valid[i] = static_cast<uint8_t>(values[i] != kNull);
+    // Some consumers convert what lies under a null, and fail on an impossible time.
+    Store<T>(out + i * sizeof(T), values[i] == kNull ? 0 : values[i]);
   }
-  length_ += std::ssize(values);
+  builder.length_ = count;
+  return builder.Finish();
 }
 
-template void ArrayBuilder::AppendIntegers(std::span<const int32_t>);
-template void ArrayBuilder::AppendIntegers(std::span<const int64_t>);
+template Owned<ArrowArray> ArrayBuilder::Integers(const ColumnType&,
+                                                  const std::shared_ptr<const Buffer<int32_t>>&,
+                                                  int64_t, int64_t);
+template Owned<ArrowArray> ArrayBuilder::Integers(const ColumnType&,
+                                                  const std::shared_ptr<const Buffer<int64_t>>&,
+                                                  int64_t, int64_t);
 
 Owned<ArrowArray> ArrayBuilder::Finish() {
   if (type_.kind == Kind::kNull) return MakeArray(length_, length_, {}, nullptr);

@@ -27,11 +27,15 @@ class ArrayBuilder {
   void AppendValue(std::optional<std::string_view> value);
   // Appends values of a fixed width, none of them null, that lie one after another.
   void AppendPacked(const void* values, int64_t count);
-  // Appends to an array of 4-byte or 8-byte integers. The least value of T stands for a null.
-  template <typename T>
-  void AppendIntegers(std::span<const T> values);
 
   Owned<ArrowArray> Finish();
+
+  // An array of some 4-byte or 8-byte integers, of which the least value of T stands for a null. It
+  // shares their memory if it has no null.
+  template <typename T>
+  static Owned<ArrowArray> Integers(const ColumnType& type,
+                                    const std::shared_ptr<const Buffer<T>>& all, int64_t first,
+                                    int64_t count);
 
  private:
   struct Buffers {

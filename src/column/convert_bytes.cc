@@ -24,6 +24,16 @@ TextCell CheckedCell(const char* data, int64_t begin, int64_t end, int64_t data_
   return end == begin ? TextCell{} : TextCell::Of({data + begin, static_cast<size_t>(end - begin)});
 }
 
+// Whether these values all fit in their cells, and lie before `limit`.
+template <typename Offset>
+bool AreShort(const char* offsets, int count, uint64_t limit) {
+  using Unsigned = std::make_unsigned_t<Offset>;
+  const auto at = [=](int i) { return Load<Unsigned>(offsets + i * sizeof(Offset)); };
+  Unsigned sizes = 0;
+  for (int i = 0; i < count; ++i) sizes |= at(i + 1) - at(i);
+  return sizes <= TextCell::kMostInline && at(0) < limit && at(count) < limit;
+}
+
 template <typename Offset>
 std::unique_ptr<Converter> FromOffsets(const std::string& column) {
   return BlockConverter([column](ArrayBlock& block, const CellSink& sink) {
@@ -52,7 +62,19 @@ std::unique_ptr<Converter> FromOffsets(const std::string& column) {
     PrefetchNext(offset, count * sizeof(Offset));
     const int64_t stride = sink.stride;
     uint8_t* cell = sink.cells;
-    for (int i = 0; i < count; ++i, offset += sizeof(Offset), cell += stride) convert(offset, cell);
+    if (!AreShort<Offset>(offset, count, padded_end)) {
+      for (int i = 0; i < count; ++i, offset += sizeof(Offset), cell += stride)
+        convert(offset, cell);
+      return;
+    }
+    int64_t begin = Load<Offset>(offset);
+    PrefetchNext(data + begin, Load<Offset>(offset + count * sizeof(Offset)) - begin);
+#pragma GCC unroll 4
+    for (int i = 0; i < count; ++i, cell += stride) {
+      const int64_t end = Load<Offset>(offset += sizeof(Offset));
+      Store(cell, TextCell::OfPadded(data + begin, end - begin));
+      begin = end;
+    }
   });
 }
 

@@ -79,6 +79,13 @@ Rows Rows::Only(std::span<const int32_t> positions) const {
   return rows;
 }
 
+Rows Rows::Between(int64_t first, int64_t end) const {
+  Rows rows;
+  rows.input_ = input_;
+  ForEachSlice(first, end - first, [&](const Slice& slice) { rows.Add(slice); });
+  return rows;
+}
+
 int64_t Rows::Number(int64_t position) const {
   const auto slice = SliceAt(position);
   return slice->number + position - slice->position;

@@ -45,6 +45,7 @@ class Rows {
 
   // The rows at these positions.
   Rows Only(std::span<const int32_t> positions) const;
+  Rows Between(int64_t first, int64_t end) const;
   // The rows that do not have these numbers, which are in order.
   Rows Without(std::span<const int32_t> numbers) const;
 

@@ -173,12 +173,19 @@ const Input* InputStream::ReadInChunks(int64_t most_bytes, int64_t chunk_bytes,
     }
   }
   if (error_) std::rethrow_exception(error_);
+  if (input_.first_number > 0 && may_pass_) BadCall("these rows were given to be read only once");
   if (input_.first_number > 0)
     BadCall("these rows were too many to keep within memory_limit, so they can be read only once");
   lock.unlock();
   if (most_bytes == INT64_MAX || ApproximateBytes(input_) <= most_bytes) return &input_;
   ForEachChunk(input_, chunk_bytes, work);
   return nullptr;
+}
+
+const Input* InputStream::ReadInPassing(int64_t most_bytes, int64_t chunk_bytes,
+                                        absl::FunctionRef<void(const Input&)> work) {
+  if (!may_pass_ && ReadInChunks(most_bytes, chunk_bytes, work) == nullptr) return nullptr;
+  return ReadInChunks(chunk_bytes, chunk_bytes, work);
 }
 
 void InputStream::Drain(int64_t most_bytes, int64_t chunk_bytes, absl::FunctionRef<void()> work) {

@@ -25,6 +25,11 @@ class InputStream {
   // cannot then be read again.
   const Input* ReadInChunks(int64_t most_bytes, int64_t chunk_bytes,
                             absl::FunctionRef<void(const Input&)> work);
+  // The same for work that prefers chunks: it gets any rows that are more than one. Past that they
+  // are kept, up to `most_bytes`, only if another call may want them.
+  const Input* ReadInPassing(int64_t most_bytes, int64_t chunk_bytes,
+                             absl::FunctionRef<void(const Input&)> work);
+  void AllowPassing() { may_pass_ = true; }
 
  private:
   // Calls `work` whenever the batches held have outgrown `most_bytes`, or after that `chunk_bytes`.
@@ -33,6 +38,7 @@ class InputStream {
   std::mutex mutex_;
   Owned<ArrowArrayStream> stream_;
   bool in_memory_ = false;
+  bool may_pass_ = false;
   Input input_;
   std::exception_ptr error_;
   bool read_ = false;

@@ -72,11 +72,16 @@ class RowLayout {
 
  private:
   bool EqualBytes(const uint8_t* a, const uint8_t* b) const {
+    if (width_ >= 16) {
+      using Pair = uint64_t __attribute__((vector_size(16)));
+      const auto at = [=](int i) { return Load<Pair>(a + i) ^ Load<Pair>(b + i); };
+      Pair different = at(0) | at(width_ - 16);
+      for (int i = 16; i < width_ - 16; i += 16) different |= at(i);
+      return (different[0] | different[1]) == 0;
+    }
     if (width_ < 8) return std::memcmp(a, b, width_) == 0;
-    uint64_t different = Load<uint64_t>(a + width_ - 8) ^ Load<uint64_t>(b + width_ - 8);
-    for (int i = 0; i < width_ - 8; i += 8)
-      different |= Load<uint64_t>(a + i) ^ Load<uint64_t>(b + i);
-    return different == 0;
+    const auto at = [=](int i) { return Load<uint64_t>(a + i) ^ Load<uint64_t>(b + i); };
+    return (at(0) | at(width_ - 8)) == 0;
   }
   bool EqualThroughPointers(const uint8_t* a, const uint8_t* b) const;
 

@@ -71,11 +71,11 @@ Id RowStore::Extend(int64_t count) {
   return std::exchange(size_, static_cast<Id>(size_ + count));
 }
 
-void RowStore::Fill(Id first, const uint8_t* rows, int64_t count) {
+void RowStore::Fill(Id first, const uint8_t* rows, int64_t count, bool may_have_long_text) {
   while (count > 0) {
     const int64_t part = std::min(count, kPageSize - (first & kPageMask));
     std::memcpy(Address(first), rows, part * layout_.width());
-    if (layout_.has_text()) OwnLongText(Address(first), part);
+    if (may_have_long_text && layout_.has_text()) OwnLongText(Address(first), part);
     rows += part * layout_.width();
     first += static_cast<Id>(part);
     count -= part;

@@ -55,7 +55,7 @@ class RowStore {
   // Adds rows with nothing in them yet, and returns the first.
   Id Extend(int64_t count);
   // Fills rows that Extend() made with copies of `rows`, their long text included.
-  void Fill(Id first, const uint8_t* rows, int64_t count);
+  void Fill(Id first, const uint8_t* rows, int64_t count, bool may_have_long_text = true);
   Id Append(const uint8_t* rows, int64_t count) {
     const Id first = Extend(count);
     Fill(first, rows, count);

@@ -32,14 +32,19 @@ struct TextCell {
 
   // The same with no branch on the length, for a short value with 16 readable bytes at `bytes`.
   static TextCell OfPadded(const char* bytes, size_t size) {
-    static constexpr auto kMasks = [] {
-      std::array<uint8_t, 32> ones_then_zeros = {};
-      for (size_t i = 0; i < 16; ++i) ones_then_zeros[i] = 0xFF;
-      return ones_then_zeros;
+    using Pair = uint64_t __attribute__((vector_size(16)));
+    // For each size, the bytes to keep and then those to add.
+    alignas(32) static constexpr auto kShapes = [] {
+      std::array<std::array<uint8_t, 32>, kMostInline + 1> shapes = {};
+      for (uint8_t length = 0; length <= kMostInline; ++length) {
+        std::fill_n(shapes[length].begin(), length, 0xFF);
+        shapes[length].back() = length;
+      }
+      return shapes;
     }();
-    const uint8_t* mask = &kMasks[16 - size];
-    return {Load<uint64_t>(bytes) & Load<uint64_t>(mask),
-            (Load<uint64_t>(bytes + 8) & Load<uint64_t>(mask + 8)) | size << 56};
+    const uint8_t* shape = kShapes[size].data();
+    return std::bit_cast<TextCell>((Load<Pair>(bytes) & Load<Pair>(shape)) |
+                                   Load<Pair>(shape + 16));
   }
 
   // The value of the cell at `cell`.

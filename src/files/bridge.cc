@@ -45,7 +45,7 @@ ReaderPointer ReaderOf(std::shared_ptr<arrow::Schema> schema, std::function<Batc
 Source SourceOf(std::shared_ptr<arrow::Schema> schema, std::function<BatchPointer()> next) {
   ArrowArrayStream stream = {};
   Check(arrow::ExportRecordBatchReader(ReaderOf(std::move(schema), std::move(next)), &stream));
-  return &stream;
+  return Source::Once(&stream);
 }
 
 Source SourceOf(const BatchPointer& batch) {

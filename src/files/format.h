@@ -10,6 +10,9 @@
 
 namespace zipper::files {
 
+// Below this, starting threads for a batch's columns costs more than they save.
+inline constexpr int64_t kThreadedRows = 8192;
+
 enum class Format { kCsv, kTsv, kHive, kJsonLines, kParquet, kOrc, kArrow, kArrowStream };
 enum class Compression { kNone, kGzip, kZstd, kSnappy };
 

@@ -1,6 +1,7 @@
 // CSV, TSV, Hive text and JSON Lines.
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
+#include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 #include <arrow/type_traits.h>
 #include <arrow/util/compression.h>
@@ -11,6 +12,8 @@
 #include "absl/strings/match.h"
 #include "files/cell_text.h"
 #include "files/error.h"
+#include "files/json.h"
+#include "files/line_joiner.h"
 #include "files/text_blocks.h"
 #include "files/writer.h"
 
@@ -22,12 +25,13 @@ class FieldGuard {
  public:
   FieldGuard(Format format, const FileOptions& options)
       : format_(format), dialect_(format, options) {
-    for (const char mark : {'\n', '\r', dialect_.delimiter[0], dialect_.quote.value_or('\n'),
-                            dialect_.escape.value_or('\n')}) {
-      is_mark_[static_cast<uint8_t>(mark)] = true;
-    }
+    is_mark_['\n'] = is_mark_['\r'] = true;
+    for (const char mark : marks()) is_mark_[static_cast<uint8_t>(mark)] = true;
   }
 
+  std::array<char, 3> marks() const {
+    return {dialect_.delimiter[0], dialect_.quote.value_or('\n'), dialect_.escape.value_or('\n')};
+  }
   const Dialect& dialect() const { return dialect_; }
 
   // The value is the end of `out`, from `start`.
@@ -89,23 +93,22 @@ class TextWriter final : public Writer {
       const size_t start = header.size();
       if (HasHeader()) Finish(start, field->name(), true, header += field->name());
     }
-    file_.Write(Encoded(HasHeader() ? header + "\n" : "", true));
+    file_.Write(std::string_view(
+        *Encoded(arrow::Buffer::FromString(HasHeader() ? header + "\n" : ""), true)));
   }
 
   std::function<void()> Prepare(BatchPointer batch) override {
-    std::string text;
-    if (format_ == Format::kJsonLines) {
-      const CellWriter record = JsonWriterFor(*batch);
-      for (int64_t row = 0; row < batch->num_rows(); ++row, text += '\n') record(row, text);
-    } else {
-      AppendRows(*batch, text);
-    }
-    return [this, bytes = Encoded(std::move(text), false)] { file_.Write(bytes); };
+    const auto text = format_ == Format::kJsonLines ? JsonLines(*batch) : DelimitedLines(*batch);
+    return [this, bytes = Encoded(text, false)] { file_.Write(std::string_view(*bytes)); };
   }
 
   void Close() override {}
 
  private:
+  using Bytes = std::shared_ptr<arrow::Buffer>;
+
+  static constexpr char kFormulaStarts[] = "=+-@\t\r";
+
   bool HasHeader() const { return format_ == Format::kCsv || format_ == Format::kTsv; }
 
   void CheckType(const arrow::Field& field) const {
@@ -119,40 +122,44 @@ class TextWriter final : public Writer {
   }
 
   void Finish(size_t start, const std::string& column, bool is_text, std::string& out) const {
-    if (options_.spreadsheet && is_text && absl::StrContains("=+-@\t\r", out[start])) {
+    if (options_.spreadsheet && is_text && absl::StrContains(kFormulaStarts, out[start])) {
       out.insert(start, 1, '\'');  // or a spreadsheet would run it as a formula
     }
     guard_.Guard(start, column, out);
   }
 
-  void AppendRows(const arrow::RecordBatch& batch, std::string& out) const {
-    struct Column {
-      const arrow::Array* array;
-      std::string name;
-      CellWriter write;
-      bool is_text;
-    };
-    std::vector<Column> columns;
-    for (const auto& array : batch.columns()) {
-      const arrow::Type::type id = array->type_id();
-      columns.push_back({array.get(), batch.column_name(static_cast<int>(columns.size())),
-                         TextWriterFor(array), !arrow::is_primitive(id) && !arrow::is_decimal(id)});
+  static Bytes JsonLines(const arrow::RecordBatch& batch) {
+    std::vector<LineField> fields;
+    for (int i = 0; i < batch.num_columns(); ++i) {
+      std::string before = i == 0 ? "{" : ",";
+      AppendJsonString(batch.column_name(i), before);
+      fields.push_back({before + ':', batch.column(i), JsonWriterFor(batch.column(i))});
     }
+    return JoinLines(fields, {.marks = {'"', '\\', '"'}, .is_quoted = true}, "}\n");
+  }
+
+  Bytes DelimitedLines(const arrow::RecordBatch& batch) const {
     const Dialect& dialect = guard_.dialect();
-    for (int64_t row = 0; row < batch.num_rows(); ++row) {
-      if (row == 16) out.reserve(out.size() * batch.num_rows() / 14);
-      for (const Column& column : columns) {
-        if (&column != columns.data()) out += dialect.delimiter;
-        if (column.array->IsNull(row)) {
-          out += dialect.null;
-          continue;
-        }
-        const size_t start = out.size();
-        column.write(row, out);
-        Finish(start, column.name, column.is_text, out);
-      }
-      out += '\n';
+    std::vector<LineField> fields;
+    for (int i = 0; i < batch.num_columns(); ++i) {
+      const auto column = batch.column(i);
+      const bool is_text =
+          !arrow::is_primitive(column->type_id()) && !arrow::is_decimal(column->type_id());
+      fields.push_back({i == 0 ? "" : dialect.delimiter, column,
+                        [=, this, &name = batch.column_name(i), write = TextWriterFor(column)](
+                            int64_t row, std::string& out) {
+                          if (column->IsNull(row))
+                            return static_cast<void>(out += guard_.dialect().null);
+                          const size_t start = out.size();
+                          write(row, out);
+                          Finish(start, name, is_text, out);
+                        }});
     }
+    PlainText plain{.marks = guard_.marks(), .null = dialect.null};
+    plain.bad_starts[' '] = true;
+    for (const char start : std::string_view(kFormulaStarts))
+      plain.bad_starts[static_cast<uint8_t>(start)] = options_.spreadsheet;
+    return JoinLines(fields, plain, "\n");
   }
 
   std::string Transcoded(std::string_view text, bool is_first) const {
@@ -169,15 +176,16 @@ class TextWriter final : public Writer {
   }
 
   // Blocks are compressed apart, on threads. gzip and zstd both allow such a chain.
-  std::string Encoded(std::string text, bool is_first) const {
-    if (!options_.encoding.empty()) text = Transcoded(text, is_first);
+  Bytes Encoded(Bytes text, bool is_first) const {
+    if (!options_.encoding.empty())
+      text = arrow::Buffer::FromString(Transcoded(std::string_view(*text), is_first));
     const auto codec = MakeCodec(options_.compression.value_or(Compression::kNone));
     if (codec == nullptr) return text;
-    const auto* input = reinterpret_cast<const uint8_t*>(text.data());
-    std::string bytes(codec->MaxCompressedLen(std::ssize(text), input), '\0');
-    bytes.resize(Take(codec->Compress(std::ssize(text), input, std::ssize(bytes),
-                                      reinterpret_cast<uint8_t*>(bytes.data()))));
-    return bytes;
+    const Bytes bytes =
+        Take(arrow::AllocateBuffer(codec->MaxCompressedLen(text->size(), text->data())));
+    return arrow::SliceBuffer(
+        bytes, 0,
+        Take(codec->Compress(text->size(), text->data(), bytes->size(), bytes->mutable_data())));
   }
 
   FileOptions options_;

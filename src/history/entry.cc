@@ -56,7 +56,10 @@ Arrangement::Arrangement(std::span<const Entry> entries, std::span<const int64_t
   for (const Entry& entry : entries) next[entry.key + 1] += entry.key == kNone ? 0 : 1;
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   // Nearly always, each commit has only added to the end.
-  Buffer<Tick> reached(keys, kBeforeAll);
+  Buffer<Tick> reached(keys);
+  for (const Entry& entry : entries) {
+    if (entry.key != kNone) reached[entry.key] = kBeforeAll;
+  }
   Buffer<uint8_t> is_unsettled(keys, 0);
   bool any_unsettled = false;
   for (size_t layer = layer_ends.size(); layer-- > 0;) {

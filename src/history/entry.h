@@ -22,6 +22,13 @@ enum class EntryKind : uint8_t {
 struct Entry {
   bool operator==(const Entry&) const = default;
 
+  // Whether it is an observation with no rank that brings all of its values.
+  bool IsPlain(FamilySet families) const {
+    return (static_cast<int>(kind) | static_cast<int>(rank_kind) | extra | keep | int{absent}) ==
+               0 &&
+           own == families;
+  }
+
   Id key = kNone;
   int32_t commit = 0;  // 0 once it has expired
   Tick time = 0;

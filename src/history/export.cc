@@ -44,7 +44,8 @@ Touched::Touched(const Timelines& timelines, const Journal& journal, Id keys)
       add(log.key.IdAt(node), node >= step.appended_end);
     first_new_node_ = step.sizes.front();
     for (const Cut& cut : step.cuts) {
-      for (const Id key : cut.keys) add(key, true);
+      if (cut.track != Cut::kOfLog) continue;
+      for (const Id node : cut.firsts) add(log.key.IdAt(node), true);
     }
     for (const Edit& edit : step.edits) {
       if (const Chain* chain = owners[edit.column]) add(chain->key.IdAt(edit.index), true);

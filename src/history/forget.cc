@@ -20,29 +20,84 @@ std::vector<Id> PagesIn(const Chain& chain, Period period) {
   return pages;
 }
 
-// Calls work(key, previous node) for each observation of a page that is its key's first in a
-// period. Returns the page's latest time before the period.
-template <typename Work>
-Tick ForEachFirstIn(const Log& log, Id page, Period period, const Work& work) {
-  const int64_t first = page * kPageSize;
-  const size_t count = std::min(kPageSize, log.size() - first);
-  std::array<Id, kPageSize> keys;
-  std::array<Id, kPageSize> previous;
-  std::array<Tick, kPageSize> times;
-  log.key.Read<Id>(first, {keys.data(), count});
-  log.prev.Read<Id>(first, {previous.data(), count});
-  log.time.Read<Tick>(first, {times.data(), count});
-  std::array<Tick, kPageSize> earlier;
-  log.time.Gather({previous.data(), count}, kBeforeAll, earlier.data());
-  Tick latest = kBeforeAll;
-  for (size_t i = 0; i < count; ++i) {
-    if (keys[i] >= 0 && times[i] < period.start) latest = std::max(latest, times[i]);
-    if (keys[i] >= 0 && earlier[i] < period.start && times[i] >= period.start &&
-        times[i] < period.stop)
-      work(keys[i], previous[i]);
+// The nodes of one page that are in a period.
+class PageInPeriod {
+ public:
+  // No page before `first_page` has a node that is in the period and was not taken out.
+  PageInPeriod(const Chain& chain, Id page, Id first_page, Period period)
+      : first_(static_cast<Id>(page * kPageSize)),
+        size_(std::min<size_t>(kPageSize, chain.size() - first_)) {
+    std::array<Tick, kPageSize> times;
+    chain.key.Read<Id>(first_, {page_keys_.data(), size_});
+    chain.prev.Read<Id>(first_, {previous_.data(), size_});
+    chain.time.Read<Tick>(first_, {times.data(), size_});
+    size_t count = 0;
+    for (size_t i = 0, size = size_; i < size; ++i) {
+      const Id key = page_keys_[i];
+      const Id before = previous_[i];
+      if (key < 0 || times[i] >= period.stop) continue;
+      if (times[i] < period.start) {
+        latest_before = std::max(latest_before, times[i]);
+        continue;
+      }
+      page_keys_[i] = ~key;
+      if (before >= first_page * kPageSize && chain.time[before] >= period.start) {
+        others.Push(first_ + static_cast<Id>(i));
+        continue;
+      }
+      nodes_[count] = first_ + static_cast<Id>(i);
+      keys_[count] = key;
+      previous_[count++] = before;
+    }
+    count_ = count;
   }
-  return latest;
-}
+
+  // Those that are their key's first in the period, with their keys and the nodes before them.
+  std::span<const Id> firsts() const { return {nodes_.data(), count_}; }
+  std::span<const Id> keys() const { return {keys_.data(), count_}; }
+  std::span<const Id> previous() const { return {previous_.data(), count_}; }
+
+  // Leaves alone the nodes of the keys that pass a test.
+  template <typename Test>
+  void Spare(const Test& is_spared) {
+    const auto spares = [&](Id node) {
+      Id& key = page_keys_[node - first_];
+      return is_spared(~key) && (key = ~key) >= 0;
+    };
+    others.Resize(std::ranges::remove_if(others, spares).begin() - others.begin());
+    for (size_t i = 0, count = std::exchange(count_, 0); i < count; ++i) {
+      if (spares(nodes_[i])) continue;
+      nodes_[count_] = nodes_[i];
+      keys_[count_] = keys_[i];
+      previous_[count_++] = previous_[i];
+    }
+  }
+
+  // Takes them out of their timelines, which the period ends. It changes nothing if it fails.
+  void TakeOut(Chain& chain, Cut& cut) {
+    Buffer<Id> taken;
+    taken.Append(firsts());
+    cut.heads.Resize(taken.size());
+    chain.key.FillIn(first_, first_ + 1);
+    chain.key.Write<Id>(first_, {page_keys_.data(), size_});
+    cut.firsts = std::move(taken);
+    cut.others = std::move(others);
+    chain.heads.Gather(keys(), kNone, cut.heads.data());
+    chain.heads.Scatter(keys(), previous_.data());
+  }
+
+  Buffer<Id> others;
+  Tick latest_before = kBeforeAll;  // of the page's nodes before the period
+
+ private:
+  Id first_;
+  size_t size_;
+  size_t count_ = 0;
+  std::array<Id, kPageSize> page_keys_;  // as they will be
+  std::array<Id, kPageSize> nodes_;
+  std::array<Id, kPageSize> keys_;
+  std::array<Id, kPageSize> previous_;
+};
 
 KeyRepairs RepairsPast(const Track& repairs, Tick time) {
   KeyRepairs found;
@@ -53,111 +108,115 @@ KeyRepairs RepairsPast(const Track& repairs, Tick time) {
   return found;
 }
 
-// What is left of a timeline folds to what is left of its versions, so nothing is refolded.
-void CutVersions(Track& track, Cut& cut, Cut::OfTrack& saved, Tick time, Tick never,
-                 const KeyRepairs& repaired, MergeReport& report) {
-  const size_t count = cut.keys.size();
-  std::array<Id, kPageSize> survivors;
-  std::array<Tick, kPageSize> head_times;
-  std::array<Tick, kPageSize> head_stops;
-  std::array<Tick, kPageSize> ticks;
-  track.heads.Gather<Id>(cut.keys, kNone, saved.heads.data());
-  track.time.Gather<Tick>(saved.heads, kBeforeAll, head_times.data());
-  track.stop.Gather<Tick>(saved.heads, kBeforeAll, head_stops.data());
-  track.prev.Gather<Id>(saved.heads, kNone, survivors.data());
-  track.time.Gather({survivors.data(), count}, kBeforeAll, ticks.data());
-  const auto is_repaired = [&](size_t i) {
-    return !repaired.empty() && repaired.contains(cut.keys[i]);
-  };
-  int64_t dropped = 0;
-  for (size_t i = 0; i < count; ++i) {
-    Id& last = survivors[i];
-    if (head_times[i] <= time || is_repaired(i)) {
-      last = saved.heads[i];
-    } else if (ticks[i] <= time) {
-      track.key.Set(saved.heads[i], ~cut.keys[i]);
-      ++dropped;
-    } else {
-      while (last != kNone && track.time[last] > time) last = track.Prev(last);
-      dropped += Toggle(track, saved.heads[i], last);
+// One page's part in a rollback.
+struct PageCut {
+  Id page;
+  Id first_page;
+  MergeReport counts = {};
+  // These are for the log.
+  Tick latest_left = kBeforeAll;
+  Buffer<Id> deleted = {};  // keys
+};
+
+void CutLog(Log& log, Period period, const KeyRepairs& repaired, PageCut& part, Cut& cut) {
+  PageInPeriod page(log, part.page, part.first_page, period);
+  part.latest_left = page.latest_before;
+  part.counts.keys_unchanged = std::ssize(page.keys());  // until a track shows otherwise
+  if (!repaired.empty())
+    part.counts.keys_unchanged -=
+        std::ranges::count_if(page.keys(), [&](Id key) { return repaired.contains(key); });
+  for (const std::span<const Id> nodes : {page.firsts(), std::span<const Id>(page.others)}) {
+    std::array<Id, kPageSize> rows;
+    log.row.Gather(nodes, kAbsent, rows.data());
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (rows[i] == kAbsent) part.deleted.Push(log.key.IdAt(nodes[i]));
     }
   }
-  track.heads.Scatter<Id>(cut.keys, survivors.data());
-  track.stop.Gather({survivors.data(), count}, kBeforeAll, saved.stops.data());
-  MergeReport counts{.versions_dropped = dropped};
-  for (size_t i = 0; i < count; ++i) {
-    ticks[i] = saved.stops[i];
-    if (is_repaired(i)) continue;
-    const bool is_live = ticks[i] > time;
-    const bool reopened = is_live & (ticks[i] != never);
-    ticks[i] = is_live ? never : ticks[i];
-    counts.versions_reopened += int{reopened};
-    CountKey(head_stops[i] == never, is_live, reopened | (survivors[i] != saved.heads[i]), counts);
+  page.TakeOut(log, cut);
+}
+
+// What is left of a timeline folds to what is left of its versions, so nothing is refolded.
+void CutTrack(Track& track, Period period, const KeyRepairs& repaired, PageCut& part, Cut& cut) {
+  const Tick never = period.stop;
+  PageInPeriod page(track, part.page, part.first_page, period);
+  if (!repaired.empty()) page.Spare([&](Id key) { return repaired.contains(key); });
+  const int64_t count = std::ssize(page.keys());
+  cut.stops.Resize(count);
+  page.TakeOut(track, cut);
+  std::array<Tick, kPageSize> stops;
+  track.stop.Gather<Tick>(cut.heads, kBeforeAll, stops.data());
+  track.stop.Gather(page.previous(), kBeforeAll, cut.stops.data());
+  MergeReport counts{.keys_unchanged = -count, .versions_dropped = count + cut.others.size()};
+  for (int64_t i = 0; i < count; ++i) {
+    const bool is_live = cut.stops[i] >= period.start;
+    counts.versions_reopened += int{is_live};
+    CountKey(stops[i] == never, is_live, true, counts);
+    stops[i] = is_live ? never : cut.stops[i];
   }
-  track.stop.Scatter({survivors.data(), count}, ticks.data());
-  report = counts;
+  track.stop.Scatter(page.previous(), stops.data());
+  if (cut.track == kMainTrack) part.counts = counts;
+}
+
+// Reopens the versions that were closed in the period, with none after them. Returns how many.
+int64_t Reopen(Track& track, std::span<const Id> deleted, Period period, const KeyRepairs& repaired,
+               Splicer& splicer) {
+  std::array<Id, kPageSize> versions;
+  std::array<Tick, kPageSize> stops;
+  track.heads.Gather(deleted, kNone, versions.data());
+  track.stop.Gather({versions.data(), deleted.size()}, kBeforeAll, stops.data());
+  int64_t count = 0;
+  for (size_t i = 0; i < deleted.size(); ++i) {
+    // A key may be listed twice.
+    if (stops[i] < period.start || track.stop[versions[i]] == period.stop ||
+        repaired.contains(deleted[i]))
+      continue;
+    splicer.Set(track.stop, versions[i], period.stop);
+    ++count;
+  }
+  return count;
 }
 
 }  // namespace
 
 void Rollback(Timelines& timelines, Step& step, Tick time, MergeReport& report) {
-  const int threads = timelines.definition.threads;
   const Period period{time + 1, timelines.never()};
   const KeyRepairs repaired = RepairsPast(timelines.repairs, time);
   Log& log = timelines.log;
 
-  // First all that can fail: finding the keys, and memory for marking their nodes.
-  const std::vector<Id> pages = PagesIn(log, period);
-  const auto fill_in = [](Chain& chain, Id page) {
-    chain.key.FillIn(page * kPageSize, page * kPageSize + 1);
+  std::vector<PageCut> parts;
+  const auto add_pages = [&](const Chain& chain, int track) {
+    const std::vector<Id> pages = PagesIn(chain, period);
+    for (const Id page : pages) {
+      parts.push_back({page, pages.front()});
+      step.cuts.push_back({track});
+    }
   };
-  for (Track& track : timelines.tracks) {
-    for (const Id page : PagesIn(track, period)) fill_in(track, page);
-  }
-  step.cuts.resize(pages.size());
-  std::vector<MergeReport> counts(pages.size());
-  std::vector<Tick> latest_left(pages.size());
-  ParallelFor(threads, std::ssize(pages), [&](int64_t i) {
+  add_pages(log, Cut::kOfLog);
+  const size_t log_pages = parts.size();
+  for (int t = 0; t < std::ssize(timelines.tracks); ++t) add_pages(timelines.tracks[t], t);
+  ParallelFor(log_pages > 1 ? timelines.definition.threads : 1, std::ssize(parts), [&](int64_t i) {
     Cut& cut = step.cuts[i];
-    std::array<Id, kPageSize> keys;
-    std::array<Id, kPageSize> survivors;
-    size_t count = 0;
-    latest_left[i] = ForEachFirstIn(log, pages[i], period, [&](Id key, Id survivor) {
-      keys[count] = key;
-      survivors[count++] = survivor;
-    });
-    cut.keys.Append({keys.data(), count});
-    cut.log_heads.Append({survivors.data(), count});
-    cut.tracks.resize(timelines.tracks.size());
-    for (Cut::OfTrack& track : cut.tracks) {
-      track.heads.Resize(cut.keys.size());
-      track.stops.Resize(cut.keys.size());
-    }
-    fill_in(log, pages[i]);
+    cut.track == Cut::kOfLog
+        ? CutLog(log, period, repaired, parts[i], cut)
+        : CutTrack(timelines.tracks[cut.track], period, repaired, parts[i], cut);
   });
 
-  ParallelFor(threads, std::ssize(pages), [&](int64_t i) {
-    Cut& cut = step.cuts[i];
-    std::array<Id, kPageSize> survivors;
-    std::ranges::copy(cut.log_heads, survivors.begin());
-    log.heads.Gather<Id>(cut.keys, kNone, cut.log_heads.data());
-    log.heads.Scatter<Id>(cut.keys, survivors.data());
-    for (int64_t k = 0; k < cut.keys.size(); ++k) Toggle(log, cut.log_heads[k], survivors[k]);
-    for (size_t t = 0; t < cut.tracks.size(); ++t) {
-      MergeReport uncounted;
-      CutVersions(timelines.tracks[t], cut, cut.tracks[t], time, timelines.never(), repaired,
-                  t == kMainTrack ? counts[i] : uncounted);
-    }
-    cut.applied = true;
-  });
-  for (const MergeReport& part : counts) {
-    AddCounts(part, report);
-    timelines.totals.live_keys += part.keys_added - part.keys_removed;
-  }
-
-  // The next rollback need not look at these pages again, nor at the other chains' below.
   Splicer splicer(timelines, step);
-  for (size_t i = 0; i < pages.size(); ++i) splicer.Set(log.most, pages[i], latest_left[i]);
+  MergeReport counts;
+  for (const PageCut& part : parts) AddCounts(part.counts, counts);
+  for (const PageCut& part : std::span(parts).first(log_pages)) {
+    for (Track& track : timelines.tracks) {
+      const int64_t reopened = Reopen(track, part.deleted, period, repaired, splicer);
+      if (&track != &timelines.tracks[kMainTrack]) continue;
+      counts.versions_reopened += reopened;
+      counts.keys_added += reopened;
+      counts.keys_unchanged -= reopened;
+    }
+    // The next rollback need not look at this page again, nor at the other chains' below.
+    splicer.Set(log.most, part.page, part.latest_left);
+  }
+  AddCounts(counts, report);
+  timelines.totals.live_keys += counts.keys_added - counts.keys_removed;
 
   Editor editor(timelines, step, report);
   editor.RemoveMarks(period);
@@ -173,8 +232,10 @@ void Rollback(Timelines& timelines, Step& step, Tick time, MergeReport& report) 
 
 void Retract(Timelines& timelines, Step& step, Period period, MergeReport& report) {
   std::vector<Id> keys;
-  for (const Id page : PagesIn(timelines.log, period)) {
-    ForEachFirstIn(timelines.log, page, period, [&](Id key, Id) { keys.push_back(key); });
+  const std::vector<Id> pages = PagesIn(timelines.log, period);
+  for (const Id page : pages) {
+    const PageInPeriod found(timelines.log, page, pages.front(), period);
+    keys.insert(keys.end(), found.keys().begin(), found.keys().end());
   }
   Editor editor(timelines, step, report);
   editor.ForEach(

@@ -8,19 +8,16 @@ namespace zipper::internal {
 namespace {
 
 void RevertCut(Timelines& timelines, const Cut& cut) {
-  const auto restore = [](Chain& chain, Id key, Id head) {
-    Toggle(chain, head, chain.Head(key));
-    chain.heads.Set(key, head);
-  };
-  for (int64_t i = 0; i < cut.keys.size(); ++i)
-    restore(timelines.log, cut.keys[i], cut.log_heads[i]);
-  for (size_t t = 0; t < cut.tracks.size(); ++t) {
-    Track& track = timelines.tracks[t];
-    for (int64_t i = 0; i < cut.keys.size(); ++i) {
-      if (const Id last = track.Head(cut.keys[i]); last != kNone)
-        track.stop.Set(last, cut.tracks[t].stops[i]);
-      restore(track, cut.keys[i], cut.tracks[t].heads[i]);
-    }
+  Track* track = cut.track == Cut::kOfLog ? nullptr : &timelines.tracks[cut.track];
+  Chain& chain = track == nullptr ? static_cast<Chain&>(timelines.log) : *track;
+  for (const Id node : cut.others) chain.key.Set(node, ~chain.key[node]);
+  for (int64_t i = 0; i < cut.firsts.size(); ++i) {
+    const Id node = cut.firsts[i];
+    const Id key = ~chain.key.IdAt(node);
+    chain.key.Set(node, key);
+    chain.heads.Set(key, cut.heads[i]);
+    if (track != nullptr && chain.Prev(node) != kNone)
+      track->stop.Set(chain.Prev(node), cut.stops[i]);
   }
 }
 
@@ -60,9 +57,8 @@ void Journal::Revert(Timelines& timelines) const noexcept {
     for (const Edit& edit : std::views::reverse(step.edits)) {
       timelines.columns[edit.column]->Set(edit.index, edit.old_value);
     }
-    ParallelFor(timelines.definition.threads, std::ssize(step.cuts), [&](int64_t i) {
-      if (step.cuts[i].applied) RevertCut(timelines, step.cuts[i]);
-    });
+    ParallelFor(timelines.definition.threads, std::ssize(step.cuts),
+                [&](int64_t i) { RevertCut(timelines, step.cuts[i]); });
     RevertAppends(timelines, step);
     for (size_t i = 0; i < step.sizes.size(); ++i) timelines.chains[i]->Truncate(step.sizes[i]);
     timelines.totals = step.totals;

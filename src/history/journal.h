@@ -16,17 +16,16 @@ struct Edit {
   int64_t old_value;
 };
 
-// What a rollback took from the ends of some keys' timelines, by key.
+// What a rollback took from one page of the log, or of a track.
 struct Cut {
-  struct OfTrack {
-    Buffer<Id> heads;
-    Buffer<Tick> stops;  // of the versions that became the heads
-  };
+  static constexpr int kOfLog = -1;
 
-  Buffer<Id> keys;
-  Buffer<Id> log_heads;
-  std::vector<OfTrack> tracks;
-  bool applied = false;
+  int track = kOfLog;
+  Buffer<Id> firsts = {};  // the nodes that were their key's first to go
+  Buffer<Id> others = {};
+  // For each of the first: its key's head and, in a track, the stop of the version before it.
+  Buffer<Id> heads = {};
+  Buffer<Tick> stops = {};
 };
 
 // One stage of a write. Its parts happen in this order, and are reverted in the other.
@@ -51,15 +50,6 @@ class Journal {
  private:
   std::vector<Step> steps_;
 };
-
-// Takes the nodes from `head` back to, but not including, `survivor` out of their timeline, or
-// puts them back.
-inline int64_t Toggle(Chain& chain, Id head, Id survivor) {
-  int64_t count = 0;
-  for (Id node = head; node != survivor; node = chain.Prev(node), ++count)
-    chain.key.Set(node, ~chain.key[node]);
-  return count;
-}
 
 }  // namespace zipper::internal
 

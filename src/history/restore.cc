@@ -29,18 +29,23 @@ class Restorer {
     int64_t count;
   };
 
+  void PlanLoneKeys(Id first, Id end);
   void PlanKey(Id key, std::span<const int32_t> list);
   Id AddState(Sources& sources, const Entry& entry, int32_t position);
   void AddObservation(Id key, const Entry& entry, Id state, bool is_first);
   void FoldTracks(Id key, const Entry& entry, Id state);
   void WantShownVersions();
-  void ReadValues(const EntrySlice& slice);
+  // Returns the row of each state.
+  template <typename Count>
+  Buffer<Id> ReadStates(Count families);
+  void ReadValues();
 
   Timelines& timelines_;
   const Definition& table_;
   const Window& window_;
   const int families_;
-  std::span<const Entry> entries_;  // only while it is being made
+  const EntrySlice& slice_;  // only while it is being made
+  std::span<const Entry> entries_;
   Buffer<int32_t> states_;
   Buffer<uint8_t> is_wanted_;  // by state
   NewNodes log_{0};
@@ -60,23 +65,61 @@ Restorer::Restorer(Timelines& timelines, const Window& window, const EntrySlice&
       table_(timelines.definition),
       window_(window),
       families_(timelines.values.families()),
+      slice_(slice),
       entries_(slice.entries) {
   const Arrangement arrangement(entries_, slice.layer_ends, slice.keys);
-  const int64_t most = slice.entries.size();
+  const int64_t most = slice.entries.size() + slice.lone_count;
   const int64_t repairs = std::ranges::count(entries_, EntryKind::kRepair, &Entry::kind);
   if (repairs > 0) repairs_ = NewVersions(repairs);
   if (repairs > 0 || window.use == Window::kWrite) {
     log_ = NewNodes(most);
-    rank_.Resize(most);
-    for (Buffer<Id>* column : {&kind_, &keep_, &given_}) column->Resize(most);
+    rank_ = Buffer<int64_t>(most, 0);
+    kind_ = Buffer<Id>(most, static_cast<Id>(RankKind::kUnranked));
+    keep_ = Buffer<Id>(most, kWhole);
+    given_ = Buffer<Id>(most, 0);
   }
   tracks_.reserve(table_.tracks.size());
   for (size_t t = 0; t < table_.tracks.size(); ++t) tracks_.emplace_back(most);
   states_.Reserve(most * families_);
   is_wanted_.Reserve(most);
-  for (Id key = 0; key < slice.keys; ++key) PlanKey(slice.first_key + key, arrangement.Of(key));
+  const int32_t* lone = slice.lone_places.data();
+  for (Id key = 0; key < slice.keys; ++key) {
+    const Id first = key;
+    while (slice.lone_count > 0 && key < slice.keys && lone[key] != kNone) ++key;
+    if (key > first) PlanLoneKeys(first, key);
+    if (key < slice.keys) PlanKey(slice.first_key + key, arrangement.Of(key));
+  }
   if (window.use == Window::kRead) WantShownVersions();
-  ReadValues(slice);
+  ReadValues();
+}
+
+// Each has one observation, which opens a version in every track.
+void Restorer::PlanLoneKeys(Id first, Id end) {
+  const Id count = end - first;
+  const Tick* times = &slice_.lone_times[first];
+  const bool has_states = window_.use != Window::kCount;
+  const Id first_state = has_states ? static_cast<Id>(is_wanted_.size()) : kAnyRow;
+  if (has_states) {
+    int32_t* sources = states_.Extend(int64_t{count} * families_);
+    for (int64_t f = 0, families = families_; f < families; ++f) {
+      for (Id i = 0; i < count; ++i) sources[i * families + f] = slice_.lone_places[first + i];
+    }
+    std::fill_n(is_wanted_.Extend(count), count, uint8_t{window_.use == Window::kWrite});
+  }
+  const auto draft = [&, first_key = slice_.first_key + first](NewNodes& nodes) {
+    const int64_t at = std::exchange(nodes.count, nodes.count + count);
+    for (Id i = 0; i < count; ++i)
+      nodes.Draft(at + i, first_key + i, kNone, times[i], first_state + (has_states ? i : 0));
+    return at;
+  };
+  for (NewVersions& track : tracks_)
+    std::fill_n(&track.stop[draft(track)], count, timelines_.never());
+  if (window_.use == Window::kWrite) draft(log_);
+  Period reached = times_;
+  for (const Tick time : std::span(times, count))
+    reached = {std::min(reached.start, time), std::max(reached.stop, time)};
+  times_ = reached;
+  live_keys_ += count;
 }
 
 void Restorer::PlanKey(Id key, std::span<const int32_t> list) {
@@ -138,7 +181,7 @@ void Restorer::PlanKey(Id key, std::span<const int32_t> list) {
 
 Id Restorer::AddState(Sources& sources, const Entry& entry, int32_t position) {
   for (int f = 0; f < families_; ++f) {
-    if ((entry.own >> f & 1) != 0) sources[f] = position;
+    if ((entry.own >> f & 1) != 0) sources[f] = slice_.PlaceOf(position);
     states_.Push(sources[f]);
   }
   is_wanted_.Push(0);
@@ -151,7 +194,6 @@ void Restorer::AddObservation(Id key, const Entry& entry, Id state, bool is_firs
   rank_[node] = entry.extra;
   kind_[node] = static_cast<Id>(entry.rank_kind);
   keep_[node] = entry.keep == kSilent ? kSilent : kWhole;
-  given_[node] = 0;
   if (state != kAbsent) is_wanted_[state] = 1;
 }
 
@@ -171,52 +213,67 @@ void Restorer::FoldTracks(Id key, const Entry& entry, Id state) {
 }
 
 void Restorer::WantShownVersions() {
-  const auto [start, stop] = window_.period;
+  const Tick start = window_.period.start;
+  const Tick stop = window_.period.stop;
+  const bool one_end = window_.one_end;
   for (int t = 0; t < std::ssize(tracks_); ++t) {
     const NewVersions& track = tracks_[t];
     // These give values to versions of other tracks, which may reach beyond the period.
     const bool all = t == table_.overwritten_track || t == table_.fixed_track;
-    for (int64_t i = 0; i < track.count; ++i) {
-      const auto covers = [&](Tick time) { return track.time[i] <= time && time < track.stop[i]; };
-      const bool shown = window_.one_end ? covers(start) != covers(stop - 1)
-                                         : track.time[i] < stop && track.stop[i] > start;
-      is_wanted_[track.row[i]] |= uint8_t{all || shown};
+    // Plain pointers, since a store of a byte might change any member.
+    const Tick* starts = track.time.data();
+    const Tick* stops = track.stop.data();
+    const Id* states = track.row.data();
+    uint8_t* is_wanted = is_wanted_.data();
+    for (int64_t i = 0, count = track.count; i < count; ++i) {
+      const auto covers = [&](Tick time) { return (starts[i] <= time) & (time < stops[i]); };
+      const int shown =
+          one_end ? covers(start) ^ covers(stop - 1) : (starts[i] < stop) & (stops[i] > start);
+      is_wanted[states[i]] |= static_cast<uint8_t>(int{all} | shown);
     }
   }
 }
 
-void Restorer::ReadValues(const EntrySlice& slice) {
+template <typename Count>
+Buffer<Id> Restorer::ReadStates(Count families) {
   Values& values = timelines_.values;
   Buffer<Id> rows(is_wanted_.size(), 0);  // a state that nothing shows stands for any row
-  Buffer<Id> wanted_states;
+  Buffer<Id> wanted_states(rows.size() + 1);
+  int64_t count = 0;
   for (Id state = 0; state < rows.size(); ++state) {
-    if (is_wanted_[state] != 0) wanted_states.Push(state);
+    wanted_states[count] = state;
+    count += is_wanted_[state];
   }
-  if (!wanted_states.empty()) {
-    Buffer<FamilySet> wanted(slice.entries.size(), 0);
-    const auto for_each_part = [&](const auto& work) {
-      for (const int64_t state : wanted_states) {
-        for (int f = 0; f < families_; ++f) work(f, int64_t{states_[state * families_ + f]});
-      }
-    };
-    for_each_part([&](int f, int64_t source) {
-      if (source != kNone) wanted[source] |= FamilySet{1} << f;
-    });
-    Buffer<Id> stored(slice.entries.size() * families_);
-    slice.StoreParts(wanted, values, stored.data());
-    std::vector<Id> nulls(families_, kNone);
-    Buffer<Id> parts;
-    parts.Reserve(wanted_states.size() * families_);
-    for_each_part([&](int f, int64_t source) {
-      RowStore& store = *values.family(f);
-      if (source == kNone && nulls[f] == kNone)
-        nulls[f] = store.Append(store.layout().null_row(), 1);
-      parts.Push(source == kNone ? nulls[f] : stored[source * families_ + f]);
-    });
-    Buffer<Id> joined(wanted_states.size());
-    values.Join(parts, joined.data());
-    for (int64_t i = 0; i < joined.size(); ++i) rows[wanted_states[i]] = joined[i];
+  if (count == 0) return rows;
+
+  Buffer<Id> parts(count * families);  // their places at first
+  Buffer<FamilySet> wanted(slice_.entries.size() + slice_.lone_count, 0);
+  for (int64_t i = 0; i < count; ++i) {
+    for (int f = 0; f < families; ++f) {
+      const Id place = parts[i * families + f] = states_[int64_t{wanted_states[i]} * families + f];
+      if (place != kNone) wanted[place] |= FamilySet{1} << f;
+    }
   }
+  Buffer<Id> stored(wanted.size() * families);
+  slice_.StoreParts(wanted, values, stored.data());
+  for (int f = 0; f < families; ++f) {
+    RowStore& store = *values.family(f);
+    Id nulls = kNone;
+    for (int64_t i = 0; i < count; ++i) {
+      Id& part = parts[i * families + f];
+      if (part == kNone && nulls == kNone) nulls = store.Append(store.layout().null_row(), 1);
+      part = part == kNone ? nulls : stored[int64_t{part} * families + f];
+    }
+  }
+  Buffer<Id> joined(count);
+  values.Join(parts, joined.data());
+  for (int64_t i = 0; i < count; ++i) rows[wanted_states[i]] = joined[i];
+  return rows;
+}
+
+void Restorer::ReadValues() {
+  const Buffer<Id> rows =
+      families_ == 1 ? ReadStates(std::integral_constant<int, 1>()) : ReadStates(families_);
   const auto resolve = [&](NewNodes& nodes) {
     for (Id& row : First(nodes.row, nodes.count))
       row = row == kAbsent ? kAbsent : row == kAnyRow ? 0 : rows[row];

@@ -10,15 +10,23 @@ namespace {
 // How many keys in a row an extract may lack, and still be followed without hashing.
 constexpr int kMostSkippedKeys = 3;
 
+// How many of the first bytes are equal.
+int64_t EqualBytes(const uint8_t* a, const uint8_t* b, int64_t count) {
+  const auto at = [=](int64_t i) { return Load<uint64_t>(a + i) ^ Load<uint64_t>(b + i); };
+  int64_t i = 0;
+  while (i + 32 <= count && (at(i) | at(i + 8) | at(i + 16) | at(i + 24)) == 0) i += 32;
+  for (; i + 8 <= count; i += 8) {
+    if (at(i) != 0) return i + std::countr_zero(at(i)) / 8;
+  }
+  return std::mismatch(a + i, a + count, b + i).first - a;
+}
+
 }  // namespace
 
 // The rows whose keys were not found, each numbered as if its key were new. A task's entries are
 // sorted by partition, so that each partition can then be filled by one thread, in cache.
 struct KeyDictionary::Candidates {
-  struct Entry {
-    uint32_t tag;
-    Id key;
-  };
+  using Entry = Partition::Entry;
   using Bounds = std::array<uint16_t, kPartitions + 1>;
 
   // Calls work(entries) for each task's entries in one partition.
@@ -87,12 +95,20 @@ int KeyDictionary::FollowOrder(const uint8_t* rows, int count, Id guess, Id* key
   const RowStore& store = *store_;
   const RowLayout& layout = store.layout();
   const Id end = size();
-  for (int i = 0; i < count; ++i, rows += layout.width()) {
+  const int64_t width = layout.width();
+  for (int done = 0; done < count;) {
     for (int skipped = 0;; ++skipped, ++guess) {
-      if (guess == end || skipped > kMostSkippedKeys) return i;
-      if (layout.Equal(rows, store[guess])) break;
+      if (guess == end || skipped > kMostSkippedKeys) return done;
+      if (layout.Equal(rows + done * width, store[guess])) break;
     }
-    keys[i] = guess++;
+    // Rows lie side by side within a page, so those that follow are compared as one run of bytes.
+    const int64_t most =
+        std::min<int64_t>({count - done, end - guess, kPageSize - (guess & kPageMask)});
+    const int64_t equal = EqualBytes(rows + done * width, store[guess], most * width);
+    const int run = std::max(1, static_cast<int>(equal) / static_cast<int>(width));
+    std::iota(keys + done, keys + done + run, guess);
+    done += run;
+    guess += run;
   }
   return count;
 }
@@ -208,12 +224,16 @@ void KeyDictionary::IndexStore(int threads) {
   Index(candidates, none, threads);
 }
 
-bool KeyDictionary::IsWhole() const {
-  bool whole = true;
-  ForEachBlock({0, 0, size()}, [&](int64_t first, int count) {
-    std::array<Id, kBlockRows> found;
-    Probe((*store_)[static_cast<Id>(first)], count, found.data());
-    for (int i = 0; i < count; ++i) whole &= found[i] == first + i;
+bool KeyDictionary::IsWhole(int threads) const {
+  std::atomic<bool> whole = true;
+  ParallelRows(threads, size(), [&](Task task) {
+    ForEachBlock(task, [&](int64_t first, int count) {
+      std::array<Id, kBlockRows> found;
+      Probe((*store_)[static_cast<Id>(first)], count, found.data());
+      for (int i = 0; i < count; ++i) {
+        if (found[i] != first + i) whole = false;
+      }
+    });
   });
   return whole;
 }
@@ -242,13 +262,10 @@ void KeyDictionary::Index(const Candidates& candidates, Buffer<Id>& keys, int th
     Partition& partition = partitions_[p];
     partition.Reserve(entries.size());
     Buffer<std::array<Id, 2>> repeats;
-    constexpr int kAhead = 16;
-    for (int64_t i = 0; i < entries.size(); ++i) {
-      if (i + kAhead < entries.size()) partition.Prefetch(entries[i + kAhead].tag);
-      const Id key = entries[i].key;
-      const Id known = partition.Insert(entries[i].tag, key, [&](Id other) {
-        return store.layout().Equal(store[key], store[other]);
-      });
+    for (const Entry& entry : std::span(entries).first(partition.InsertUnlike(entries))) {
+      const Id key = entry.key;
+      const Id known = partition.Insert(
+          entry.tag, key, [&](Id other) { return store.layout().Equal(store[key], store[other]); });
       if (known != key) repeats.Push({key, known});
     }
     if (repeats.empty()) return;

@@ -35,8 +35,10 @@ class KeyDictionary {
   void IndexStore(int threads);
   // The number of each of up to kBlockRows consecutive rows, or kNone.
   void Probe(const uint8_t* rows, int count, Id* keys) const;
+  // Resolves keys by trying those from `guess` on, with no index. Returns how many it did.
+  int FollowOrder(const uint8_t* rows, int count, Id guess, Id* keys) const;
   // Whether the index leads to each key.
-  bool IsWhole() const;
+  bool IsWhole(int threads) const;
   int64_t bytes() const;
 
   // Forgets the keys that were added after `mark`.
@@ -45,8 +47,6 @@ class KeyDictionary {
  private:
   struct Candidates;
 
-  // Resolves keys by trying those that follow `guess`, and returns how many it did.
-  int FollowOrder(const uint8_t* rows, int count, Id guess, Id* keys) const;
   Candidates Append(const Rows& rows, const RowEncoder& encoder, Buffer<Id>& keys,
                     Problems& problems, int threads);
   void Index(const Candidates& candidates, Buffer<Id>& keys, int threads);

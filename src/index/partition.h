@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "base/int_column.h"
 #include "base/memory.h"
@@ -72,6 +73,14 @@ class Partition {
     }
   }
 
+  struct Entry {
+    uint32_t tag;
+    Id key;
+  };
+  // Adds the entries whose tags are surely new, which is nearly all, and leaves the others at the
+  // front for Insert(). Returns how many those are. Reserve() must have made room.
+  int64_t InsertUnlike(std::span<Entry> entries);
+
   // Gives a key another number, if it is there. kNone removes it.
   void Renumber(uint32_t tag, Id from, Id to) {
     if (const Id* slot = Find(tag, [&](Id key) { return key == from; }))
@@ -104,7 +113,8 @@ class Partition {
     Id keys[kSlots];  // kNone under a tag: the key was removed, and probes go on past it
   };
 
-  int64_t Home(uint32_t tag) const { return (int64_t{tag} * lines_.size()) >> 32; }
+  static int64_t Home(uint32_t tag, int64_t lines) { return (int64_t{tag} * lines) >> 32; }
+  int64_t Home(uint32_t tag) const { return Home(tag, lines_.size()); }
   int64_t Next(int64_t at) const { return at + 1 == lines_.size() ? 0 : at + 1; }
 
   Buffer<Line> lines_;

@@ -49,16 +49,16 @@ std::span<const uint64_t> LoadWords(Cells cells, int bytes, Words& words) {
 
 void TakeWords(Decoder& in, int64_t count, std::span<const Slot> slots, int width, uint8_t* first,
                int64_t stride) {
-  Words words;
   for (int at = 0; at < width; at += 8) {
-    Lane(in, count).Read(slots, words.data());
+    const Lane lane(in, count);
     const int bytes = std::min(8, width - at);
     uint8_t* to = first + at;
-    const bool done = AsInteger(bytes, [&]<typename T>(T) {
-      for (size_t i = 0; i < slots.size(); ++i) Store(to + i * stride, static_cast<T>(words[i]));
-    });
-    for (size_t i = 0; !done && i < slots.size(); ++i)
-      std::memcpy(to + i * stride, &words[i], bytes);
+    if (AsInteger(bytes,
+                  [&]<typename T>(T) { lane.ReadAs<std::make_unsigned_t<T>>(slots, to, stride); }))
+      continue;
+    Words words;
+    lane.Read(slots, words.data());
+    for (size_t i = 0; i < slots.size(); ++i) std::memcpy(to + i * stride, &words[i], bytes);
   }
 }
 

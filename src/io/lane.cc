@@ -6,6 +6,10 @@
 
 #include "base/tuning.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace zipper::internal {
 namespace {
 
@@ -49,9 +53,71 @@ ZIPPER_VECTORIZED LaneShape FitAround(std::span<const uint64_t> words, uint64_t 
   return Widened({static_cast<uint64_t>(least), step, mask});
 }
 
-ZIPPER_VECTORIZED void MoveBits(const uint64_t* __restrict from, size_t count, uint64_t bits,
-                                int left, int right, uint64_t* __restrict to) {
-  for (size_t i = 0; i < count; ++i) to[i] += (from[i] >> right & bits) << left;
+// Ways to move a field's bits to those of a mask, and back.
+struct OneRun {
+  static bool Suits(uint64_t mask) { return (mask & (mask + (mask & -mask))) == 0; }
+
+  uint64_t Spread(uint64_t field) const { return field << shift & mask; }
+  uint64_t Squeeze(uint64_t word) const { return (word & mask) >> shift; }
+
+  uint64_t mask;
+  int shift = std::countr_zero(mask) % 64;
+};
+
+class AnyRuns {
+ public:
+  explicit AnyRuns(uint64_t mask) {
+    ForEachRun(mask, [&](uint64_t bits, int shift) { runs_[count_++] = {bits, shift}; });
+  }
+
+  uint64_t Spread(uint64_t field) const {
+    uint64_t word = 0;
+    for (int i = 0; i < count_; ++i) word |= (field & runs_[i].bits) << runs_[i].shift;
+    return word;
+  }
+  uint64_t Squeeze(uint64_t word) const {
+    uint64_t field = 0;
+    for (int i = 0; i < count_; ++i) field |= word >> runs_[i].shift & runs_[i].bits;
+    return field;
+  }
+
+ private:
+  struct Run {
+    uint64_t bits;
+    int shift;
+  };
+
+  std::array<Run, 32> runs_;
+  int count_ = 0;
+};
+
+#ifdef __x86_64__
+struct ByProcessor {
+  // AMD's processors before Zen 3 have these instructions, but take a step for each bit.
+  static bool IsQuick() {
+    return __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") &&
+           !__builtin_cpu_is("amdfam17h");
+  }
+
+  [[gnu::target("bmi2")]] uint64_t Spread(uint64_t field) const { return _pdep_u64(field, mask); }
+  [[gnu::target("bmi2")]] uint64_t Squeeze(uint64_t word) const { return _pext_u64(word, mask); }
+
+  uint64_t mask;
+};
+
+template <typename Work>
+[[gnu::target("bmi2"), gnu::flatten]] void WithProcessor(uint64_t mask, const Work& work) {
+  work(ByProcessor{mask});
+}
+#endif
+
+// Calls work(mover) with the quickest of those. The test builds keep to the portable ones.
+template <typename Work>
+void WithMover(uint64_t mask, const Work& work) {
+#ifdef __x86_64__
+  if (!kTinyBlocks && ByProcessor::IsQuick()) return WithProcessor(mask, work);
+#endif
+  OneRun::Suits(mask) ? work(OneRun{mask}) : work(AnyRuns(mask));
 }
 
 }  // namespace
@@ -89,30 +155,26 @@ void PutLane(std::span<const uint64_t> words, const LaneShape& shape, Encoder& o
       static_cast<int64_t>(shape.mask));
   const int bits = shape.bits();
   if (bits == 0) return;
-  const size_t count = words.size();
-  std::array<uint64_t, kMostLaneWords> spread;
-  std::array<uint64_t, kMostLaneWords> fields;
-  uint64_t line = shape.base;
-  for (size_t i = 0; i < count; ++i, line += shape.step) spread[i] = words[i] - line;
-  std::fill_n(fields.begin(), count, 0);
-  ForEachRun(shape.mask, [&](uint64_t run, int shift) {
-    MoveBits(spread.data(), count, run, 0, shift, fields.data());
-  });
-
-  const auto bytes = static_cast<int64_t>(count * bits + 7) / 8;
-  uint8_t* to = out.bytes.Extend(bytes + kLaneSlack);
+  const auto bytes = static_cast<int64_t>(words.size() * bits + 7) / 8;
+  uint8_t* const first = out.bytes.Extend(bytes + kLaneSlack);
   out.bytes.Resize(out.bytes.size() - kLaneSlack);
-  if (bits == 64) return static_cast<void>(std::memcpy(to, fields.data(), bytes));
-  uint64_t pending = 0;
-  int filled = 0;
-  for (size_t i = 0; i < count; ++i) {
-    pending |= fields[i] << filled;
-    filled += bits;
-    Store(to, pending);
-    to += filled >> 3;
-    pending >>= filled & ~7;
-    filled &= 7;
-  }
+  WithMover(shape.mask, [=](const auto mover) {
+    uint8_t* to = first;
+    uint64_t line = shape.base;
+    uint64_t pending = 0;
+    int filled = 0;
+    const uint64_t step = shape.step;
+    const int width = bits;
+    for (const uint64_t word : words) {
+      pending |= mover.Squeeze(word - line) << filled;
+      line += step;
+      filled += width;
+      Store(to, pending);
+      to += filled >> 3;
+      pending = width == 64 ? 0 : pending >> (filled & 56);
+      filled &= 7;
+    }
+  });
 }
 
 Lane::Lane(Decoder& in, int64_t count)
@@ -130,23 +192,36 @@ uint64_t Lane::operator[](int64_t slot) const {
   return word;
 }
 
-void Lane::Read(std::span<const Slot> slots, uint64_t* out) const {
-  const size_t count = slots.size();
-  const auto [base, step, mask] = shape_;
-  if (step == 0) {
-    std::fill_n(out, count, base);
-  } else {
-    for (size_t i = 0; i < count; ++i) out[i] = base + slots[i] * step;
-  }
-  if (mask == 0) return;
-  std::array<uint64_t, kMostLaneWords> fields;
-  const uint8_t* from = fields_;
-  const auto bits = static_cast<uint32_t>(bits_);
-  for (size_t i = 0; i < count; ++i)
-    fields[i] = Load<uint64_t>(from + slots[i] * bits / 8) >> slots[i] * bits % 8;
-  ForEachRun(mask,
-             [&](uint64_t run, int shift) { MoveBits(fields.data(), count, run, shift, 0, out); });
+template <typename T>
+void Lane::ReadAs(std::span<const Slot> slots, void* out, int64_t stride) const {
+  WithMover(shape_.mask, [&](const auto mover) {
+    // Copies, since a store of bytes might change anything.
+    const uint64_t base = shape_.base;
+    const uint64_t step = shape_.step;
+    const uint8_t* from = fields_;
+    const auto bits = static_cast<uint32_t>(bits_);
+    const int64_t apart = stride;
+    auto* to = static_cast<uint8_t*>(out);
+    const auto each = [&](const auto& word_at) {
+#pragma GCC unroll 4
+      for (const uint32_t slot : slots) {
+        Store(to, static_cast<T>(word_at(slot)));
+        to += apart;
+      }
+    };
+    const auto field = [&](uint32_t slot) {
+      return mover.Spread(Load<uint64_t>(from + slot * bits / 8) >> slot * bits % 8);
+    };
+    if (bits == 0) return each([&](uint32_t slot) { return base + slot * step; });
+    if (step == 0) return each([&](uint32_t slot) { return base + field(slot); });
+    each([&](uint32_t slot) { return base + slot * step + field(slot); });
+  });
 }
+
+template void Lane::ReadAs<uint8_t>(std::span<const Slot>, void*, int64_t) const;
+template void Lane::ReadAs<uint16_t>(std::span<const Slot>, void*, int64_t) const;
+template void Lane::ReadAs<uint32_t>(std::span<const Slot>, void*, int64_t) const;
+template void Lane::ReadAs<uint64_t>(std::span<const Slot>, void*, int64_t) const;
 
 std::span<const Slot> AllSlots(int64_t count) {
   static constexpr auto kAll = [] {

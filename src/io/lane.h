@@ -44,7 +44,12 @@ class Lane {
   uint64_t base() const { return shape_.base; }
 
   uint64_t operator[](int64_t slot) const;
-  void Read(std::span<const Slot> slots, uint64_t* out) const;
+  void Read(std::span<const Slot> slots, uint64_t* out) const {
+    ReadAs<uint64_t>(slots, out, sizeof(uint64_t));
+  }
+  // Stores each word as an unsigned T, `stride` bytes after the last.
+  template <typename T>
+  void ReadAs(std::span<const Slot> slots, void* out, int64_t stride) const;
 
  private:
   LaneShape shape_;

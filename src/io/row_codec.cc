@@ -100,7 +100,7 @@ void TakeRows(Decoder& in, std::span<const int> cells, std::span<const Slot> slo
                  "a value is not of its column's type");
     }
   }
-  store.Fill(first, rows.data(), std::ssize(slots));
+  store.Fill(first, rows.data(), std::ssize(slots), long_text.bytes() > 0);
 }
 
 std::vector<int> AllCells(const RowLayout& layout) {

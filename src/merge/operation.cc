@@ -92,6 +92,15 @@ Operation::Keys Operation::keys() const {
   return rows_ ? Keys::kOfRows : Keys::kInPeriod;
 }
 
+const MergeOptions* Operation::PlainSnapshot() const {
+  const auto* merge = std::get_if<MergeOptions>(&options_);
+  const bool is_plain = merge != nullptr && merge->snapshot && merge->at &&
+                        merge->time_column.empty() && merge->order_column.empty() &&
+                        !merge->spare_keys && merge->duplicates == Duplicates::kError &&
+                        merge->bad_rows != BadRows::kSkip;
+  return is_plain ? merge : nullptr;
+}
+
 void Operation::ReadKeys() const {
   const auto* merge = std::get_if<MergeOptions>(&options_);
   if (merge != nullptr && merge->spare_keys) merge->spare_keys->stream().Read();

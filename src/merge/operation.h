@@ -50,6 +50,9 @@ class Operation {
   const Guards& guards() const { return guards_; }
   const std::optional<Source>& rows() const { return rows_; }
   Keys keys() const;
+  // The options of a snapshot at one time, whose rows are all taken as they are or else refused.
+  // Null for any other call.
+  const MergeOptions* PlainSnapshot() const;
 
   // Reads any keys that the options name.
   void ReadKeys() const;

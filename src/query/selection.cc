@@ -55,9 +55,13 @@ class Gatherer final : public BatchProducer {
     const int64_t tasks =
         std::max((rows + batch_rows - 1) / batch_rows, std::min<int64_t>(threads, TaskCount(rows)));
     std::vector<std::vector<Owned<ArrowArray>>> batches(tasks);
+    // Batches that start on a cache line can share the selection's integers.
+    const int64_t step = (rows + tasks - 1) / std::max<int64_t>(tasks, 1);
+    const int64_t aligned = step < 16 ? step : (step + 15) / 16 * 16;
     ParallelFor(threads, tasks, [&](int64_t task) {
-      Gather({task, gathered_ + rows * task / tasks, gathered_ + rows * (task + 1) / tasks},
-             batches[task]);
+      const int64_t end = std::min(rows, (task + 1) * aligned);
+      if (task * aligned < end)
+        Gather({task, gathered_ + task * aligned, gathered_ + end}, batches[task]);
     });
     std::deque<Owned<ArrowArray>> ready;
     for (auto& some : batches) std::ranges::move(some, std::back_inserter(ready));
@@ -74,7 +78,8 @@ class Gatherer final : public BatchProducer {
       for (int64_t i = 0; i < samples; ++i)
         bytes += std::ssize(column.Bytes(gathered_ + next_rows * i / samples).value_or(""));
     }
-    return std::clamp<int64_t>(kBatchBytes * samples / bytes, 1, kBatchRows);
+    const int64_t rows = std::clamp<int64_t>(kBatchBytes * samples / bytes, 1, kBatchRows);
+    return rows < 16 ? rows : rows / 16 * 16;
   }
 
   void Gather(const Task& task, std::vector<Owned<ArrowArray>>& out) const {
@@ -92,15 +97,19 @@ class Gatherer final : public BatchProducer {
     const int64_t length = task.end - task.begin;
     std::vector<ArrayBuilder> builders;
     builders.reserve(selection_->columns.size());
-    for (const SelectedColumn& column : selection_->columns) {
-      ArrayBuilder& builder = builders.emplace_back(column.type, length);
-      if (column.narrow) builder.AppendIntegers(std::span(&(*column.narrow)[task.begin], length));
-      if (column.wide) builder.AppendIntegers(std::span(&(*column.wide)[task.begin], length));
-    }
+    for (const SelectedColumn& column : selection_->columns)
+      builders.emplace_back(column.type, column.store == nullptr ? 0 : length);
     for (const std::vector<int>& columns : by_source_) GatherCells(task, columns, builders);
     std::vector<Owned<ArrowArray>> children;
     children.reserve(builders.size());
-    for (ArrayBuilder& builder : builders) children.push_back(builder.Finish());
+    for (const SelectedColumn& column : selection_->columns) {
+      const auto integers = [&](const auto& all) {
+        return ArrayBuilder::Integers(column.type, all, task.begin, length);
+      };
+      children.push_back(column.store    ? builders[children.size()].Finish()
+                         : column.narrow ? integers(column.narrow)
+                                         : integers(column.wide));
+    }
     return MakeArray(length, 0, {nullptr}, nullptr, std::move(children));
   }
 

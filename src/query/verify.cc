@@ -41,7 +41,7 @@ std::string_view FaultIn(const Timelines& timelines, int index, Id key) {
 
 int64_t VerifyBucket(const Bucket& bucket) {
   const Timelines& timelines = bucket.timelines;
-  if (bucket.keys.size() != timelines.keys() || !bucket.keys.IsWhole())
+  if (bucket.keys.size() != timelines.keys() || !bucket.keys.IsWhole(timelines.definition.threads))
     Fail(absl::StatusCode::kDataLoss, "the index does not lead to each key once");
   std::atomic<int64_t> live_keys = 0;
   ParallelRows(timelines.definition.threads, timelines.keys(), [&](Task task) {

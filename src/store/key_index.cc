@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <numeric>
 
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "io/lane.h"
 
 namespace zipper::internal {
@@ -45,10 +47,29 @@ void PutBlock(std::span<const Hashed> keys, Split split, Buffer<uint64_t>& words
         out);
 }
 
+void FindAlike(std::span<const Hashed> keys, Buffer<Id>& alike) {
+  // Within a block, the low bits of a hash rule out nearly all.
+  std::bitset<1 << 16> once;
+  std::bitset<1 << 16> twice;
+  for (const Hashed& key : keys) {
+    const auto low = static_cast<uint16_t>(key.hash);
+    if (once[low]) twice[low] = true;
+    once[low] = true;
+  }
+  Buffer<Hashed> near;
+  for (const Hashed& key : keys) {
+    if (twice[static_cast<uint16_t>(key.hash)]) near.Push(key);
+  }
+  std::ranges::sort(near, {}, &Hashed::hash);
+  for (int64_t i = 1; i < near.size(); ++i) {
+    if (near[i - 1].hash == near[i].hash) alike.Append(std::array{near[i - 1].key, near[i].key});
+  }
+}
+
 }  // namespace
 
 std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes, NewFile& file,
-                              int threads) {
+                              int threads, Buffer<Id>* alike) {
   std::vector<Id> first_keys = {0};
   for (const auto& some : hashes)
     first_keys.push_back(first_keys.back() + static_cast<Id>(some.size()));
@@ -83,6 +104,7 @@ std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes,
   });
 
   std::vector<Block> index(blocks);
+  std::mutex mutex;
   constexpr int64_t kBlocksAtOnce = 128;
   ParallelFor(threads, (blocks + kBlocksAtOnce - 1) / kBlocksAtOnce, [&](int64_t task) {
     StopIfAsked();
@@ -90,15 +112,20 @@ std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes,
     const int64_t end = std::min(blocks, first + kBlocksAtOnce);
     Encoder out;
     Buffer<uint64_t> words;
+    Buffer<Id> found;
     for (int64_t block = first; block < end; ++block) {
       const int64_t start = out.bytes.size();
-      PutBlock({sorted.data() + starts[block], sorted.data() + starts[block + 1]}, split, words,
-               out);
+      const std::span some(sorted.data() + starts[block], sorted.data() + starts[block + 1]);
+      PutBlock(some, split, words, out);
       index[block] = BlockSince(out, start);
+      if (alike != nullptr) FindAlike(some, found);
     }
     const int64_t offset = file.Append(out.bytes);
     for (int64_t block = first; block < end; ++block) index[block].offset += offset;
+    const std::lock_guard lock(mutex);
+    if (alike != nullptr) alike->Append(found);
   });
+  if (alike != nullptr) SortUnique(*alike);
   return index;
 }
 

@@ -11,9 +11,10 @@
 
 namespace zipper::internal {
 
-// Writes the index of keys that have these hashes, in order, and returns its blocks.
+// Writes the index of keys that have these hashes, in order, and returns its blocks. With
+// `alike`, it lists there the keys that share their hash with another.
 std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes, NewFile& file,
-                              int threads);
+                              int threads, Buffer<Id>* alike);
 
 // Adds the numbers, from `first_key` on, of those of a section's `keys` that may have one of these
 // hashes, which are sorted.

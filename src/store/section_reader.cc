@@ -40,14 +40,23 @@ size_t Match(const Lane& lane, int64_t count, std::span<const Id> keys, int64_t 
   }
   Words words;
   lane.Read(AllSlots(count), words.data());
-  const bool has_all = keys[end - 1] - keys[first] == end - 1 - first;
-  for (int64_t slot = 0, k = first; slot < count; ++slot) {
-    const auto key = static_cast<Id>(words[slot]);
-    if (has_all) k = std::clamp<int64_t>(first + key - keys[first], first, end - 1);
-    while (k + 1 < end && keys[k] < key) ++k;
+  const auto add = [&](int64_t slot, int64_t k, bool matches) {
     slots[found] = static_cast<Slot>(slot);
     positions[found] = static_cast<Id>(k);
-    found += (keys[k] == key) & (done[k] == 0);
+    found += size_t{matches} & size_t{done[k] == 0};
+  };
+  const auto least = static_cast<uint64_t>(keys[first]);
+  if (const uint64_t most = keys[end - 1] - least; std::cmp_equal(most, end - 1 - first)) {
+    for (int64_t slot = 0; slot < count; ++slot) {
+      const uint64_t past = words[slot] - least;
+      add(slot, first + static_cast<int64_t>(std::min(past, most)), past <= most);
+    }
+    return found;
+  }
+  for (int64_t slot = 0, k = first; slot < count; ++slot) {
+    const auto key = static_cast<Id>(words[slot]);
+    while (k + 1 < end && keys[k] < key) ++k;
+    add(slot, k, keys[k] == key);
   }
   return found;
 }
@@ -146,8 +155,7 @@ void SectionReader::ReadKeys(std::span<const Id> keys, RowStore& store, Id first
 }
 
 void SectionReader::ReadEntries(std::span<const Id> keys, const uint8_t* done,
-                                Buffer<Entry>& entries, Buffer<Slot>& slots,
-                                std::vector<Origin>& origins) const {
+                                absl::FunctionRef<void(const FoundEntries&)> take) const {
   if (section_.entries == 0 || keys.empty()) return;
   const std::vector<EntryBlock>& runs = contents().entries;
   struct Visit {
@@ -174,34 +182,20 @@ void SectionReader::ReadEntries(std::span<const Id> keys, const uint8_t* done,
     }
   }
   ReadBlocks(*file_, wanted, [&](size_t i, Decoder in) {
-    const int64_t count = in.Number(1, kMostLaneWords);
-    std::array<Slot, kMostLaneWords> chosen;
-    std::array<Id, kMostLaneWords> positions;
-    const size_t found = Match(Lane(in, count), count, keys, visits[i].first, visits[i].end, done,
-                               chosen.data(), positions.data());
-    if (found == 0) return;
-    origins.push_back({this, visits[i].block, entries.size()});
-    slots.Append({chosen.data(), found});
-    // A lane that is constant, as most are, is read as its first word for every entry.
-    std::array<Words, kEntryLanes> words;
-    std::array<size_t, kEntryLanes> masks = {};
+    FoundEntries found;
+    found.block = visits[i].block;
+    const int64_t count = found.block_entries = in.Number(1, kMostLaneWords);
+    found.count = Match(Lane(in, count), count, keys, visits[i].first, visits[i].end, done,
+                        found.slots.data(), found.positions.data());
+    if (found.count == 0) return;
+    found.masks = {};
     for (int lane = kCommits; lane < kEntryLanes; ++lane) {
       const Lane from(in, count);
-      masks[lane] = from.is_constant() ? 0 : SIZE_MAX;
-      from.Read({chosen.data(), from.is_constant() ? 1 : found}, words[lane].data());
+      found.masks[lane] = from.is_constant() ? 0 : SIZE_MAX;
+      from.Read({found.slots.data(), from.is_constant() ? 1 : found.count},
+                found.words[lane].data());
     }
-    Entry* out = entries.Extend(static_cast<int64_t>(found));
-    for (size_t k = 0; k < found; ++k) {
-      const auto word = [&](EntryLane lane) { return words[lane][k & masks[lane]]; };
-      out[k].key = positions[k];
-      out[k].commit = static_cast<int32_t>(word(kCommits));
-      out[k].time = static_cast<Tick>(word(kTimes));
-      out[k].extra = static_cast<int64_t>(word(kExtras));
-      out[k].own = word(kOwn);
-      out[k].difference = word(kOwn) ^ word(kOtherDifference);
-      out[k].keep = static_cast<int32_t>(word(kKeeps));
-      SetFlags(word(kFlags), out[k]);
-    }
+    take(found);
   });
 }
 

@@ -168,7 +168,7 @@ Section SectionWriter::Finish() {
   }
   for (const auto& [place, runs] : entries_)
     contents.entries.insert(contents.entries.end(), runs.begin(), runs.end());
-  contents.index = WriteIndex(hashes, file_, table_.threads);
+  contents.index = WriteIndex(hashes, file_, table_.threads, alike_);
   for (const Block& block : contents.index) section_.file_bytes += block.bytes;
   Encoder out;
   out(contents);

@@ -18,6 +18,8 @@ class SectionWriter {
 
   void AddKeys(int64_t place, RowAddresses keys);
   void AddEntries(int64_t place, const EntryRows& rows);
+  // Has Finish() list the keys that share their hash with another, and so may be one key.
+  void ListAlikeIn(Buffer<Id>& keys) { alike_ = &keys; }
   Section Finish();
 
  private:
@@ -38,6 +40,7 @@ class SectionWriter {
   std::map<int64_t, Keys> keys_;
   std::map<int64_t, std::vector<EntryBlock>> entries_;
   Section section_;
+  Buffer<Id>* alike_ = nullptr;
 };
 
 // A live layer and archive layers in the making, each in a file of its own.

@@ -7,26 +7,10 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "merge/input_keys.h"
+#include "store/entry_search.h"
 
 namespace zipper::internal {
 namespace {
-
-struct StoredSlice final : EntrySlice {
-  explicit StoredSlice(const Definition& definition) : table(definition) {}
-
-  void StoreParts(std::span<const FamilySet> wanted, Values& values, Id* parts) const override {
-    for (size_t first = 0, end = 0; first < origins.size(); first = end) {
-      while (end < origins.size() && origins[end].reader == origins[first].reader) ++end;
-      origins[first].reader->StoreParts(table, std::span(origins).subspan(first, end - first),
-                                        end < origins.size() ? origins[end].first : entries.size(),
-                                        slots, wanted, values, parts);
-    }
-  }
-
-  const Definition& table;
-  Buffer<Slot> slots;  // of each entry, in its block
-  std::vector<SectionReader::Origin> origins;
-};
 
 struct Share {
   int bucket;
@@ -72,6 +56,13 @@ Buffer<Id> KeyRange(int64_t first, int64_t end) {
   Buffer<Id> keys(end - first);
   std::iota(keys.begin(), keys.end(), static_cast<Id>(first));
   return keys;
+}
+
+void IndexLoadedKeys(Bucket& bucket) {
+  const Id loaded = bucket.keys.size();
+  bucket.keys.IndexStore(bucket.definition().threads);
+  if (bucket.keys.size() != loaded)
+    Fail(absl::StatusCode::kDataLoss, "the table's files hold a key twice");
 }
 
 View::View(std::shared_ptr<const Definition> table, const Manifest& manifest,
@@ -175,12 +166,7 @@ void View::ReadKeys(int bucket, std::span<const Id> keys, RowStore& store, Id fi
 std::unique_ptr<EntrySlice> View::ReadEntries(int bucket, std::span<const Id> keys,
                                               const Window* window, size_t first_layer,
                                               size_t end_layer) const {
-  auto slice = std::make_unique<StoredSlice>(*table_);
-  slice->keys = static_cast<Id>(keys.size());
-  slice->entries.Reserve(std::ssize(keys) * 3 / 2);
-  Buffer<uint8_t> done(slice->keys, 0);
-  Buffer<Tick> touched(window == nullptr ? 0 : slice->keys, INT64_MAX);  // the earliest time so far
-  const FamilySet families = table_->all_families();
+  EntrySearch search(*table_, live_, kept_columns_.size(), keys, window);
   for (const Source& source : std::views::reverse(buckets_[bucket])) {
     if (source.layer < first_layer || source.layer >= end_layer) continue;
     // Archived versions stop before the seal, and by the end of their month.
@@ -190,33 +176,9 @@ std::unique_ptr<EntrySlice> View::ReadEntries(int bucket, std::span<const Id> ke
           MonthOf(table_->axis, window->period.start) > *source.month))) {
       break;
     }
-    const int64_t first = slice->entries.size();
-    source.reader->ReadEntries(keys, done.data(), slice->entries, slice->slots, slice->origins);
-    slice->layer_ends.push_back(slice->entries.size());
-    bool is_sound = true;
-    for (Entry& entry : std::views::reverse(std::span(slice->entries).subspan(first))) {
-      const Id key = entry.key;
-      if (static_cast<size_t>(entry.commit) >= live_.size() || !live_[entry.commit] ||
-          done[key] != 0) {
-        entry.key = kNone;
-        continue;
-      }
-      is_sound &= (entry.kind <= EntryKind::kDropRepairs) & table_->axis.Holds(entry.time) &
-                  (static_cast<size_t>(entry.keep) < kept_columns_.size());
-      if (entry.kind == EntryKind::kRepair)
-        is_sound &= table_->axis.Holds(entry.extra) || entry.extra == table_->axis.never();
-      if (entry.rank_kind == RankKind::kLastWord)  // it counts the key's repairs
-        is_sound &= entry.extra >= 0 && entry.extra <= kMostIds;
-      entry.own &= families;
-      if (window == nullptr || entry.kind == EntryKind::kGiven) continue;
-      done[key] = uint8_t{entry.time < touched[key] && window->BeginsAt(entry, *table_)};
-      const bool is_of_repairs =
-          entry.kind == EntryKind::kRepair || entry.kind == EntryKind::kDropRepairs;
-      touched[key] = std::min(touched[key], is_of_repairs ? kBeforeAll : entry.time);
-    }
-    if (!is_sound) Damaged(source.reader->path(), "an entry makes no sense");
+    search.Read(*source.reader, &source == &buckets_[bucket].front());
   }
-  return slice;
+  return search.Finish();
 }
 
 void View::LoadKeys(std::span<const Chosen> chosen, Bucket& into) const {
@@ -232,10 +194,7 @@ void View::LoadKeys(std::span<const Chosen> chosen, Bucket& into) const {
 
 void View::LoadIndex(std::span<const Chosen> chosen, Bucket& into) const {
   LoadKeys(chosen, into);
-  const Id loaded = into.keys.size();
-  into.keys.IndexStore(into.definition().threads);
-  if (into.keys.size() != loaded)
-    Fail(absl::StatusCode::kDataLoss, "the table's files hold a key twice");
+  IndexLoadedKeys(into);
 }
 
 void View::LoadTimelines(std::span<const Chosen> chosen, const Window& window, Bucket& into) const {

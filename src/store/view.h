@@ -18,6 +18,8 @@ struct Chosen {
 };
 
 Buffer<Id> KeyRange(int64_t first, int64_t end);
+// For what View::LoadKeys() gave.
+void IndexLoadedKeys(Bucket& bucket);
 
 // It never changes, threads may share it, and it holds its files open, so it outlasts maintenance.
 class View {

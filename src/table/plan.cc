@@ -3,6 +3,7 @@
 #include "merge/binding.h"
 #include "merge/input_keys.h"
 #include "store/changes.h"
+#include "table/sieve.h"
 
 namespace zipper::internal {
 
@@ -90,7 +91,8 @@ std::vector<Chosen> ChooseKeys(const Job& job, int first, int end, const Input* 
   for (int bucket = first; bucket < end; ++bucket) {
     chosen.push_back(keys == Operation::Keys::kInPeriod
                          ? view.Active(bucket, job.reach)
-                         : Chosen{bucket, KeyRange(0, view.KeysIn(bucket))});
+                         : Chosen{bucket, job.sieve != nullptr ? job.sieve->KeysLeft()
+                                                               : KeyRange(0, view.KeysIn(bucket))});
   }
   return chosen;
 }

@@ -34,6 +34,8 @@ struct Plan {
 std::string EncodePlan(const Plan& plan);
 Plan DecodePlan(std::string_view bytes);
 
+class Sieve;
+
 // What every part of one write shares.
 struct Job {
   const Operation& operation;
@@ -42,6 +44,7 @@ struct Job {
   Period reach;
   std::vector<Mark> marks;
   int64_t commit;
+  const Sieve* sieve = nullptr;  // that has settled some of the rows
 };
 
 // Runs the write on the keys that it concerns in these buckets, and adds to the plan's outcome or

@@ -5,6 +5,7 @@
 #include "column/input_stream.h"
 #include "merge/binding.h"
 #include "merge/input_keys.h"
+#include "table/sieve.h"
 
 namespace zipper::internal {
 namespace {
@@ -35,7 +36,7 @@ Input ToInput(const std::shared_ptr<Selection>& selection, std::vector<ColumnTyp
 }
 
 ShardedInput::ShardedInput(const Operation& operation, const Definition& table,
-                           std::string spill_path)
+                           std::string spill_path, Sieve* sieve)
     : operation_(operation), table_(table), spill_path_(std::move(spill_path)) {
   if (!operation.rows()) return;
   const auto survey = [&](const Input& input) {
@@ -44,12 +45,45 @@ ShardedInput::ShardedInput(const Operation& operation, const Definition& table,
     operation.SurveyTimes(table, input, survey_);
   };
   const int64_t most_bytes = ChunkBytes(table.options.memory_limit);
-  whole_ = operation.rows()->stream().ReadInChunks(
-      most_bytes, std::min(most_bytes, kMostSpilledAtOnce), [&](const Input& chunk) {
-        survey(chunk);
-        SpillRows(chunk);
-      });
+  const auto hold = [&](Input some) { Hold(std::move(some)); };
+  const auto take = [&](const Input& chunk) {
+    survey(chunk);
+    sieve == nullptr ? SpillRows(chunk) : sieve->Sift(chunk, hold);
+  };
+  InputStream& stream = operation.rows()->stream();
+  held_.columns = table.columns;
+  whole_ = sieve == nullptr
+               ? stream.ReadInChunks(most_bytes, std::min(most_bytes, kMostSpilledAtOnce), take)
+               : stream.ReadInPassing(most_bytes, sieve->chunk_bytes(), take);
   if (whole_ != nullptr) survey(*whole_);
+  if (whole_ != nullptr || sieve == nullptr) return;
+  sieve_ = sieve;
+  sieve->Finish(hold);
+  whole_ = &held_;
+  if (spill_) SpillHeld();
+}
+
+void ShardedInput::DropSieve() {
+  if (sieve_ == nullptr) return;
+  std::exchange(sieve_, nullptr)->GiveUp([&](Input some) { Hold(std::move(some)); });
+  if (spill_) SpillHeld();
+}
+
+void ShardedInput::Hold(Input some) {
+  held_bytes_ += ApproximateBytes(some);
+  held_.numbers.Append(some.numbers);
+  std::ranges::move(some.batches, std::back_inserter(held_.batches));
+  const int64_t most_bytes = ChunkBytes(table_.options.memory_limit);
+  if (held_bytes_ > (spill_ ? std::min(most_bytes, kMostSpilledAtOnce) : most_bytes) ||
+      held_.numbers.size() > kMostIds / 2)
+    SpillHeld();
+}
+
+void ShardedInput::SpillHeld() {
+  SpillRows(held_);
+  held_ = {table_.columns, {}};
+  held_bytes_ = 0;
+  whole_ = nullptr;
 }
 
 Buffer<int32_t> ShardedInput::ShardsOf(const Input& input) const {
@@ -66,6 +100,7 @@ void ShardedInput::SpillRows(const Input& input) {
 
 void ShardedInput::Divide() {
   if (whole_ == nullptr) return;
+  if (whole_ == &held_) return SpillHeld();
   spill_.emplace(spill_path_, whole_->columns, table_.threads);
   operation_.rows()->stream().ReadInChunks(-1, kMostSpilledAtOnce,
                                            [&](const Input& chunk) { SpillRows(chunk); });

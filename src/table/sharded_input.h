@@ -19,10 +19,19 @@ std::shared_ptr<Selection> SelectSpilled(const Spill& spill, const std::shared_p
 // A selection's values, as input with these columns.
 Input ToInput(const std::shared_ptr<Selection>& selection, std::vector<ColumnType> columns);
 
+class Sieve;
+
 class ShardedInput {
  public:
   // Reads all of the operation's rows, if it has any. `spill_path` is where it may make a file.
-  ShardedInput(const Operation& operation, const Definition& table, std::string spill_path);
+  // With a sieve, it has only the rows that this passes on, though the survey is of all.
+  ShardedInput(const Operation& operation, const Definition& table, std::string spill_path,
+               Sieve* sieve = nullptr);
+
+  // The sieve, if it has been at work.
+  Sieve* sieve() const { return sieve_; }
+  // Takes the rows that the sieve has settled too, and goes on without it.
+  void DropSieve();
 
   const Survey& survey() const { return survey_; }
   // Of some shards. Until the rows are spilled, they are taken to be spread evenly.
@@ -37,6 +46,9 @@ class ShardedInput {
   void RequireWithin(int first, int end);
 
  private:
+  // Takes rows that the sieve passes on.
+  void Hold(Input some);
+  void SpillHeld();
   void SpillRows(const Input& input);
   Buffer<int32_t> ShardsOf(const Input& input) const;
 
@@ -45,7 +57,9 @@ class ShardedInput {
   std::string spill_path_;
   Survey survey_;
   const Input* whole_ = nullptr;
-
+  Sieve* sieve_ = nullptr;
+  Input held_;  // from the sieve
+  int64_t held_bytes_ = 0;
   std::optional<Spill> spill_;
 };
 

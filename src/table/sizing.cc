@@ -39,6 +39,14 @@ struct Holdings {
   double bytes = 0;  // to load every key from that time on
 };
 
+// The rows are held as input, and again in the table.
+double BytesForInput(double rows, int64_t bytes, double new_keys) {
+  return 2 * static_cast<double>(bytes) + rows * kBytesForRow + new_keys * kBytesForKey;
+}
+
+// The first write leaves room, so that the first snapshot does not have to split every bucket.
+constexpr double kRoomToGrow = 2;
+
 // Buckets are filled evenly by the hash, unless one key has many rows, which no split would help.
 int Doubled(int buckets, double keys, double bytes, double room) {
   while (buckets < kShards && (keys / buckets > kMostKeysInBucket || bytes / buckets > room))
@@ -61,9 +69,7 @@ double Sizing::BytesFor(const Manifest& manifest, int bucket) const {
   const double share =
       keys_ == Operation::Keys::kOfRows && rows < table.keys / 2 ? rows / table.keys : 1;
   const double new_keys = keys_ == Operation::Keys::kAll ? std::max(0.0, rows - table.keys) : rows;
-  // The rows are held as input, and again in the table.
-  return table.bytes * share + 2 * static_cast<double>(input_.Bytes(first, end)) +
-         rows * kBytesForRow + new_keys * kBytesForKey;
+  return table.bytes * share + BytesForInput(rows, input_.Bytes(first, end), new_keys);
 }
 
 int Sizing::BucketsNeeded(const Manifest& manifest) const {
@@ -74,8 +80,8 @@ int Sizing::BucketsNeeded(const Manifest& manifest) const {
     bytes += BytesFor(manifest, bucket);
   }
   const auto rows = static_cast<double>(input_.Rows(0, kShards));
-  // The first write leaves room, so that the first snapshot does not have to split every bucket.
-  return Doubled(manifest.buckets(), std::max(keys, rows), keys == 0 ? 2 * bytes : bytes, room_);
+  return Doubled(manifest.buckets(), std::max(keys, rows), keys == 0 ? kRoomToGrow * bytes : bytes,
+                 room_);
 }
 
 std::vector<int> Sizing::Groups(const Manifest& manifest) const {
@@ -98,6 +104,12 @@ bool Sizing::Tighten(const Manifest& manifest, int first, int end) {
   for (int bucket = first; bucket < end; ++bucket) bytes += BytesFor(manifest, bucket);
   room_ = std::min(room_, bytes) / 4;
   return manifest.FirstShard(end) - manifest.FirstShard(first) > 1 && room_ >= 1;
+}
+
+bool FitsOneBucket(int64_t rows, int64_t bytes, int64_t memory_limit) {
+  const auto keys = static_cast<double>(rows);
+  return Doubled(1, keys, kRoomToGrow * BytesForInput(keys, bytes, keys), RoomIn(memory_limit)) ==
+         1;
 }
 
 int BucketsToHold(const Manifest& manifest, int64_t memory_limit) {

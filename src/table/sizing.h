@@ -31,7 +31,10 @@ class Sizing {
   double room_;
 };
 
-// The same for maintenance: enough buckets that a snapshot of the table's keys fits.
+// Whether one bucket is enough for a first write of this size.
+bool FitsOneBucket(int64_t rows, int64_t bytes, int64_t memory_limit);
+
+// For maintenance: enough buckets that a snapshot of the table's keys fits.
 int BucketsToHold(const Manifest& manifest, int64_t memory_limit);
 
 }  // namespace zipper::internal

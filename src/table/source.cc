@@ -28,4 +28,10 @@ Source::Source(ArrowArrayStream* stream)
     : stream_(std::make_shared<InputStream>(stream == nullptr ? Owned<ArrowArrayStream>()
                                                               : Owned(*stream))) {}
 
+Source Source::Once(ArrowArrayStream* stream) {
+  const Source source(stream);
+  source.stream().AllowPassing();
+  return source;
+}
+
 }  // namespace zipper

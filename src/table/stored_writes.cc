@@ -1,6 +1,7 @@
 // The writes of a stored table: plan the buckets, a group at a time, then publish.
 #include "absl/cleanup/cleanup.h"
 #include "store/rewrite.h"
+#include "table/sieve.h"
 #include "table/sizing.h"
 #include "table/stored_engine.h"
 
@@ -52,10 +53,18 @@ MergeReport StoredEngine::Write(const Operation& operation) {
   const std::shared_ptr<const Definition> table =
       catalog_.DefinitionFor(operation.common().batch_id);
   const Manifest manifest = directory_->manifest();
-  ShardedInput input(operation, *table, NewDataPath(directory_->path(), manifest.generation));
+  const bool is_retry = catalog_.Holder(operation.common().batch_id) != nullptr;
+  if (!is_retry) catalog_.CheckFirst(operation.verb());
+  std::unique_ptr<Sieve> sieve;
+  if (!is_retry && operation.PlainSnapshot() != nullptr) {
+    sieve = Sieve::For(
+        {operation, manifest, directory_->path(), ViewOf(manifest), catalog_.next_commit()},
+        catalog_.Marks());
+  }
+  ShardedInput input(operation, *table, NewDataPath(directory_->path(), manifest.generation),
+                     sieve.get());
   const Plan plan = BeginPlan(manifest, operation, *table, input);
   if (auto done = catalog_.AlreadyDone(plan.record)) return *done;
-  catalog_.CheckFirst(operation.verb());
 
   Sizing sizing(operation, input, operation.Reach(*table, input.survey()),
                 table->options.memory_limit);
@@ -66,6 +75,7 @@ MergeReport StoredEngine::Write(const Operation& operation) {
 
 std::optional<MergeReport> StoredEngine::TryWrite(const Operation& operation, ShardedInput& input,
                                                   Sizing& sizing, Plan plan, Manifest draft) {
+  if (sizing.BucketsNeeded(draft) > 1) input.DropSieve();  // a split gives the keys other numbers
   std::optional<NewLayers> split;
   if (const int buckets = sizing.BucketsNeeded(draft); buckets > draft.buckets())
     Rewrite(draft, buckets, draft.expired, {}, split);
@@ -77,7 +87,8 @@ std::optional<MergeReport> StoredEngine::TryWrite(const Operation& operation, Sh
                 input.survey().snapshot_times,
                 operation.Reach(view.table(), input.survey()),
                 catalog_.Marks(),
-                catalog_.next_commit()};
+                catalog_.next_commit(),
+                input.sieve()};
   PlanFiles files(directory_->path(), draft, *catalog_.definition());
   int first = 0;
   for (const int end : sizing.Groups(draft)) {
@@ -97,6 +108,7 @@ std::optional<MergeReport> StoredEngine::TryWrite(const Operation& operation, Sh
   files.Finish(view, draft, 0, draft.buckets(), plan);
   std::vector<NewLayers*> all = {&files.joined, &files.written};
   if (split) all.push_back(&*split);
+  if (input.sieve() != nullptr) input.sieve()->Complete(plan, all);
   return Conclude(std::move(plan), std::move(draft), all);
 }
 
