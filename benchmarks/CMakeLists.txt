@@ -13,3 +13,11 @@ add_test(NAME bench_merge_c_api COMMAND bench_merge --c-api --keys 2000 --repeat
 add_test(NAME bench_merge_chosen_jobs
          COMMAND bench_merge --keys 1000 --jobs lookup,rollback --threads 1 --json)
 add_test(NAME bench_merge_growth COMMAND bench_merge --growth --scale 0.002 --repeats 1)
+
+if(ZIPPER_PYTHON)
+  # features.py loads it from beside the command.
+  add_library(bench_cpp_calls MODULE native/cpp_calls.cc)
+  target_link_libraries(bench_cpp_calls PRIVATE zipper::zipper)
+  set_target_properties(bench_cpp_calls PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()

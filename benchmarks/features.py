@@ -1,10 +1,10 @@
-"""Times every feature through Python, in memory and stored, and through the command.
+"""Times every feature through C++, C, Python and the command, in memory and stored.
 
-    ./dev exec python benchmarks/features.py [--keys 10000000] [--shape text]
+    ./dev exec python benchmarks/features.py [--keys 10000000] [--shape text] [--rounds 3]
 
-DuckDB, in memory, does the same job wherever SQL can. Each table goes through one story, and each
-step is timed once. The stored table is opened and closed for each step. The command reads Parquet,
-and writes its results to Arrow files. At the end all three must have the same history.
+Each interface plays the same stories on the same rows, and must end with the same history. DuckDB
+does the same job wherever SQL can, in memory and in a file. A stored table, and DuckDB's file, are
+opened and closed for each step. A time is the least of the rounds, in each of which all take a turn.
 """
 
 from __future__ import annotations
@@ -12,87 +12,28 @@ from __future__ import annotations
 import argparse
 import datetime as dt
 import gc
-import subprocess
+import os
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+import interfaces
 import race
-import zipper
 
-READS = {"as_of", "history", "changes", "lookup"}
 FORMATS = ["parquet", "csv", "jsonl", "orc", "arrow"]
+LIBRARIES = {"C++": interfaces.Cpp, "C": interfaces.C, "Python": interfaces.Python}
+IN_MEMORY = [*LIBRARIES, "DuckDB"]
+STORED = [*LIBRARIES, "command", "DuckDB"]
 
 
 def day(number: int) -> dt.date:
     return dt.date(2024, 1, 1) + number * race.ONE_DAY
-
-
-def command(*arguments) -> None:
-    done = subprocess.run(["zipper", *map(str, arguments), "--threads", "2"], capture_output=True)
-    assert done.returncode == 0, done.stderr
-
-
-class InMemory:
-    def __init__(self, _folder: Path, schema: pa.Schema, **options) -> None:
-        self.table = zipper.Table(schema, threads=2, **options)
-
-    def prepare(self, verb: str, *args, **options) -> Callable:
-        """Returns the work to be timed."""
-        return lambda: self.call(self.table, verb, args, options)
-
-    @staticmethod
-    def call(table: zipper.Table, verb: str, args: tuple, options: dict) -> pa.Table | None:
-        result = getattr(table, verb)(*args, **options)
-        return pa.table(result) if verb in READS else None
-
-    def history(self) -> pa.Table:
-        return self.prepare("history")()
-
-
-class Stored(InMemory):
-    def __init__(self, folder: Path, schema: pa.Schema, **options) -> None:
-        self.path = folder / "stored.zt"
-        zipper.Table(schema, path=self.path, **options).close()
-
-    def prepare(self, verb: str, *args, **options) -> Callable:
-        def work():
-            with zipper.open(self.path, threads=2) as table:
-                return self.call(table, verb, args, options)
-
-        return work
-
-
-class Command:
-    def __init__(self, folder: Path, _schema: pa.Schema, key: list[str], groups=None) -> None:
-        self.folder, self.path = folder, folder / "command.zt"
-        self.definition = ["--key", ",".join(key)]
-        for name, columns in (groups or {}).items():
-            self.definition += ["--group", f"{name}={','.join(columns)}"]
-
-    def prepare(self, verb: str, *args, **options) -> Callable:
-        words = [verb.replace("_", "-"), self.path, *map(self.word_for, args)]
-        for name, value in options.items():
-            words += ["--" + name.replace("_", "-")] + [self.word_for(value)] * (value is not True)
-        words += self.definition * (verb in ("init", "adopt"))
-        words += ["-o", self.folder / "result.arrow"] * (verb in READS)
-        return lambda: command(*words)
-
-    def word_for(self, value):
-        if not isinstance(value, pa.Table):
-            return value
-        file = self.folder / "input.parquet"
-        pq.write_table(value, file, compression="zstd", row_group_size=1 << 17)
-        return file
-
-    def history(self) -> pa.Table:
-        self.prepare("history")()
-        return pa.ipc.open_file(self.folder / "result.arrow").read_all()
 
 
 class Peer(race.DuckDB):
@@ -129,135 +70,183 @@ class Peer(race.DuckDB):
         self.verify("adopted")
 
 
-def cell(work: Callable | None) -> str:
-    if work is None:
-        return " " * 11
-    gc.collect()
-    started = time.perf_counter()
-    _result = work()  # freeing it is not part of the job
-    return f"{(time.perf_counter() - started) * 1000:11.2f}"
+@dataclass
+class Step:
+    name: str
+    verb: str
+    options: dict = field(default_factory=dict)
+    peer: Callable[[Peer], object] | None = None
 
 
+@dataclass
 class Story:
-    """One table for each interface, to which the same things happen."""
-
-    def __init__(self, root: Path, schema: pa.Schema, **definition) -> None:
-        self.folder = Path(tempfile.mkdtemp(dir=root))
-        self.tables = [
-            kind(self.folder, schema, **definition) for kind in (InMemory, Stored, Command)
-        ]
-
-    def step(self, name: str, verb: str, *args, peer: Callable | None = None, **options) -> None:
-        cells = [cell(table.prepare(verb, *args, **options)) for table in self.tables]
-        print(f"{name:24}{''.join(cells)}{cell(peer)}", flush=True)
-
-    def history(self) -> pa.Table:
-        sums = {race.checksum(table.history()) for table in self.tables}
-        assert len(sums) == 1, "the interfaces disagree"
-        return self.tables[0].history()
+    steps: list[Step]
+    grouped: str | None = None  # a column that has a group of its own
+    checksum: tuple | None = None  # of the history, once it is known
 
 
-def time_table(story: Story, peer: Peer, source: race.Source, first: pa.Table, key: list) -> None:
+def daily_story(source: race.Source, first: pa.Table, key: list[str]) -> Story:
     some = max(10, len(first) // 100)
-    story.step("init", "init", first, at=day(0), peer=lambda: peer.init(first, day(0)))
-    rows = source.delta(some)
-    story.step("delta 1%", "merge", rows, at=day(2), peer=lambda: peer.merge(rows, day(2)))
-    rows = source.delta(some)
-    rows = rows.set_column(1, rows.field(1), pa.nulls(len(rows), rows.field(1).type))
-    story.step(
-        'delta 1%, nulls="keep"',
-        "merge",
-        rows,
-        at=day(4),
-        nulls="keep",
-        peer=lambda: peer.merge_keeping_nulls(rows, day(4)),
-    )
-    rows = source.snapshot(False)
-    story.step(
-        "snapshot",
-        "merge",
-        rows,
-        at=day(6),
-        snapshot=True,
-        peer=lambda: peer.merge(rows, day(6), True),
-    )
-    story.step("as_of", "as_of", day(3), peer=lambda: peer.as_of(day(3)))
-    story.step("history", "history", peer=lambda: peer.query("FROM t"))
-    story.step("changes", "changes", day(1), day(6), peer=lambda: peer.changes(day(1), day(6)))
+    delta, sparse, snapshot = source.delta(some), source.delta(some), source.snapshot(False)
+    sparse = sparse.set_column(1, sparse.field(1), pa.nulls(some, sparse.field(1).type))
     keys = source.rows(source.random.choice(len(first), some, replace=False)).select(key)
-    story.step("history of 1% of keys", "history", keys=keys, peer=lambda: peer.of_keys(keys))
-    story.step(
-        "history of one key", "history", keys=keys[:1], peer=lambda: peer.of_one_key(keys[:1])
-    )
     facts = keys.append_column("day", pa.array([day(3)] * some))
-    story.step(
-        "lookup 1%", "lookup", facts, time_column="day", peer=lambda: peer.lookup(facts, "day")
-    )
-    story.step("verify", "verify", peer=peer.verify)
-    story.step("rollback a snapshot", "rollback", day(5), peer=lambda: peer.rollback(day(5)))
-    story.step("undo", "undo")
-    story.step("delta 1%, all late", "merge", source.delta(some), at=day(1))
-    story.step("repair 1%", "repair", source.delta(some), start=day(2), end=day(3))
-    story.step("retract a delta", "retract", start=day(4), end=day(4))
-    story.step("expire", "expire", keep=0)
-    story.step("compact", "compact")
+    steps = [
+        Step("init", "init", {"rows": first, "at": day(0)}, lambda p: p.init(first, day(0))),
+        Step("delta 1%", "merge", {"rows": delta, "at": day(2)}, lambda p: p.merge(delta, day(2))),
+        Step(
+            'delta 1%, nulls="keep"',
+            "merge",
+            {"rows": sparse, "at": day(4), "nulls": "keep"},
+            lambda p: p.merge_keeping_nulls(sparse, day(4)),
+        ),
+        Step(
+            "snapshot",
+            "merge",
+            {"rows": snapshot, "at": day(6), "snapshot": True},
+            lambda p: p.merge(snapshot, day(6), True),
+        ),
+        Step("as_of", "as_of", {"time": day(3)}, lambda p: p.as_of(day(3))),
+        Step("history", "history", {}, lambda p: p.query("FROM t")),
+        Step("changes", "changes", {"a": day(1), "b": day(6)}, lambda p: p.changes(day(1), day(6))),
+        Step("history of 1% of keys", "history", {"keys": keys}, lambda p: p.of_keys(keys)),
+        Step("history of one key", "history", {"keys": keys[:1]}, lambda p: p.of_one_key(keys[:1])),
+        Step("lookup 1%", "lookup", {"rows": facts, "time_column": "day"}, lambda p: p.lookup(facts, "day")),
+        Step("verify", "verify", {}, lambda p: p.verify()),
+        Step("rollback a snapshot", "rollback", {"to": day(5)}, lambda p: p.rollback(day(5))),
+        Step("undo", "undo"),
+        Step("delta 1%, all late", "merge", {"rows": source.delta(some), "at": day(1)}),
+        Step("repair 1%", "repair", {"rows": source.delta(some), "start": day(2), "end": day(3)}),
+        Step("retract a delta", "retract", {"start": day(4), "end": day(4)}),
+        Step("expire", "expire", {"keep": 0}),
+        Step("compact", "compact"),
+    ]
+    return Story(steps)
 
 
-def time_files(table: Command, peer: Peer) -> None:
-    """The command alone has files. DuckDB's load ends in memory, and the command's on disk."""
-
-    def line(name: str, ours: Callable, theirs: Callable | None) -> None:
-        print(f"{name:24}{cell(None) * 2}{cell(ours)}{cell(theirs)}", flush=True)
-
-    def time_format(kind: str) -> None:
-        file, copy = table.folder / f"rows.{kind}", table.folder / f"peer.{kind}"
-        has_peer = kind in ("parquet", "csv", "jsonl")
-        options = "(COMPRESSION zstd)" * (kind == "parquet")
-        write = f"COPY (FROM t WHERE '{day(0)}' BETWEEN start_date AND end_date) TO '{copy}'"
-        line(
-            f"as_of to {kind}",
-            lambda: command("as-of", table.path, day(0), "-o", file),
-            (lambda: peer.query(write + options)) if has_peer else None,
-        )
-        load = ["init", f"{file}.zt", file, *table.definition, "--at", day(0)]
-        read = f"""CREATE OR REPLACE TABLE loaded AS FROM '{file}';
-            SELECT 1 FROM loaded GROUP BY {peer.key} HAVING count(*) > 1"""
-        line(
-            f"init from {kind}",
-            lambda: command(*load, "--ignore-columns", "start_date,end_date"),
-            (lambda: peer.query(read)) if has_peer else None,
-        )
-
-    for kind in FORMATS:
-        time_format(kind)
-    hive = ["export", table.path, table.folder / "hive", "--layout", "hive"]
-    line("export to Hive", lambda: command(*hive), None)
+def all_stories(source: race.Source, first: pa.Table, key: list[str]) -> list[Story]:
+    daily = daily_story(source, first, key)
+    table = interfaces.Python(None, first.schema, key)
+    for step in daily.steps:
+        table.prepare(step.verb, **step.options)()
+    history = table.history()
+    daily.checksum = race.checksum(history)
+    adopt = Step("adopt", "adopt", {"rows": history, "end": "inclusive"}, lambda p: p.adopt(history))
+    delta = source.delta(max(10, len(first) // 100))
+    grouped = [
+        Step("init with a group", "init", {"rows": first, "at": day(0)}),
+        Step("delta 1% with a group", "merge", {"rows": delta, "at": day(1)}),
+        Step("as_of with a group", "as_of", {"time": day(1)}),
+    ]
+    return [daily, Story([adopt], checksum=daily.checksum), Story(grouped, first.column_names[-1])]
 
 
-def main(key: list[str], columns: str, keys: int, root: Path) -> None:
+class Timings:
+    def __init__(self, schema: pa.Schema, key: list[str]) -> None:
+        self.schema, self.key = schema, key
+        self.least: dict[str, dict[tuple[bool, str], float]] = defaultdict(dict)
+
+    def time(self, name: str, stored: bool, who: str, work: Callable) -> None:
+        gc.collect()
+        if stored:
+            os.sync()  # so that none waits for the disk to take another's files
+        started = time.perf_counter()
+        _result = work()  # freeing it is not part of the job
+        taken = time.perf_counter() - started
+        self.least[name][stored, who] = min(taken, self.least[name].get((stored, who), taken))
+
+    def play(self, story: Story, who: str, path: Path | None) -> None:
+        kind = LIBRARIES.get(who, interfaces.Command)
+        table = kind(path, self.schema, self.key, story.grouped)
+        for step in story.steps:
+            self.time(step.name, bool(path), who, table.prepare(step.verb, **step.options))
+        checksum = race.checksum(table.history())
+        story.checksum = story.checksum or checksum
+        assert checksum == story.checksum, f"{who} disagrees with the others"
+        table.close()
+
+    def in_file(self, path: Path, work: Callable[[Peer], object]) -> Callable:
+        def opened() -> object:
+            peer = Peer(self.schema, self.key, f"{path}.duckdb")
+            result = work(peer)
+            peer.db.close()
+            return result
+
+        return opened
+
+    def play_peer(self, story: Story, path: Path | None) -> None:
+        peer = Peer(self.schema, self.key)
+        for step in story.steps:
+            if step.peer:
+                work = self.in_file(path, step.peer) if path else lambda s=step: s.peer(peer)
+                self.time(step.name, bool(path), "DuckDB", work)
+
+    def play_format(self, kind: str, path: Path) -> None:
+        """The command alone has files. Both engines have played the daily story at `path`."""
+        ours, theirs = path.with_name(f"rows.{kind}"), path.with_name(f"peer.{kind}")
+        key = ",".join(self.key)
+        load = ["--key", key, "--at", day(0), "--ignore-columns", "start_date,end_date"]
+        jobs = {
+            f"as_of to {kind}": (
+                ["as-of", path, day(0), "-o", ours],
+                path,
+                f"""COPY (FROM t WHERE '{day(0)}' BETWEEN start_date AND end_date) TO '{theirs}'
+                    {"(COMPRESSION zstd)" * (kind == "parquet")}""",
+            ),
+            f"init from {kind}": (
+                ["init", f"{ours}.zt", ours, *load],
+                theirs,
+                f"""CREATE TABLE t AS FROM '{ours}';
+                    SELECT 1 FROM t GROUP BY {key} HAVING count(*) > 1""",
+            ),
+        }
+        for name, (words, database, sql) in jobs.items():
+            self.time(name, True, "command", lambda w=words: interfaces.command(*w))
+            if kind in ("parquet", "csv", "jsonl"):
+                self.time(name, True, "DuckDB", self.in_file(database, lambda p, s=sql: p.query(s)))
+        for file in (ours, theirs):
+            file.unlink(missing_ok=True)
+
+    def play_round(self, story: Story, with_files: bool, root: Path) -> None:
+        for who in LIBRARIES:
+            self.play(story, who, None)
+        for who in LIBRARIES:
+            self.play(story, who, root / f"{who}.zt")
+        path = root / "t.zt"
+        self.play(story, "command", path)
+        for where in (None, path):
+            self.play_peer(story, where)
+        if not with_files:
+            return
+        for kind in FORMATS:
+            self.play_format(kind, path)
+        hive = ["export", path, root / "hive", "--layout", "hive"]
+        self.time("export to Hive", True, "command", lambda: interfaces.command(*hive))
+
+    def report(self) -> None:
+        columns = [(False, who) for who in IN_MEMORY] + [(True, who) for who in STORED]
+        print(f"{'ms':24}{'in memory':>10}{'stored':>{10 * len(IN_MEMORY)}}")
+        print(" " * 24 + "".join(f"{who:>10}" for _, who in columns))
+        for name, least in self.least.items():
+            cells = (f"{least[c] * 1000:10.2f}" if c in least else " " * 10 for c in columns)
+            print(f"{name:24}{''.join(cells)}")
+
+
+def main(key: list[str], columns: str, keys: int, rounds: int) -> None:
     source = race.Source(columns, keys, seed=1)
     first = source.rows(np.arange(keys))
-    print(f"{'ms':24}{'memory':>11}{'stored':>11}{'command':>11}{'DuckDB':>11}")
-    story, peer = Story(root, first.schema, key=key), Peer(first.schema, key)
-    time_table(story, peer, source, first, key)
-    history = story.history()
-    time_files(story.tables[-1], peer)
-
-    story = Story(root, first.schema, key=key)
-    story.step("adopt", "adopt", history, end="inclusive", peer=lambda: peer.adopt(history))
-    assert race.checksum(story.history()) == race.checksum(history), "adopt changed the history"
-
-    story = Story(root, first.schema, key=key, groups={"fast": [first.column_names[-1]]})
-    story.step("init with a group", "init", first, at=day(0))
-    story.step("delta 1% with a group", "merge", source.delta(max(10, keys // 100)), at=day(1))
-    story.step("as_of with a group", "as_of", day(1))
-    story.history()
+    stories, timings = all_stories(source, first, key), Timings(first.schema, key)
+    for story in stories:
+        for _ in range(rounds):
+            with tempfile.TemporaryDirectory() as scratch:
+                timings.play_round(story, story is stories[0], Path(scratch))
+    timings.report()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keys", type=int, default=10_000_000)
     parser.add_argument("--shape", choices=race.SHAPES, default="text")
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        main(*race.SHAPES[args.shape], args.keys, Path(scratch))
+    main(*race.SHAPES[args.shape], args.keys, args.rounds)

@@ -79,15 +79,25 @@ SHAPES = {
             f"if(hash(i, {c}) % 10 = 0, 'value ' || hash(i) % 1000, NULL) AS c{c}" for c in range(8)
         ),
     ),
+    "dictionary": (
+        ["id"],
+        """i AS id, (['new', 'active', 'idle', 'closed'][(1 + hash(i, r) % 4)::INT])
+            ::ENUM('new', 'active', 'idle', 'closed') AS status,
+        (['north', 'south', 'somewhere far overseas'][(1 + hash(i) % 3)::INT])
+            ::ENUM('north', 'south', 'somewhere far overseas') AS region,
+        ((hash(i, r) % 100000000) / 100)::DECIMAL(28, 2) AS balance""",
+    ),
 }
 
 
 class Source:
     """A changing source table."""
 
-    def __init__(self, columns: str, keys: int, seed: int, chunk_rows: int | None = None) -> None:
+    def __init__(
+        self, columns: str, keys: int, seed: int, chunk_rows: int | None = None, skew: bool = False
+    ) -> None:
         self.columns, self.random = columns, np.random.default_rng(seed)
-        self.chunk_rows = chunk_rows
+        self.chunk_rows, self.skew = chunk_rows, skew
         self.revision, self.alive = np.zeros(keys, np.int64), np.ones(keys, bool)
 
     def rows(self, ids: np.ndarray) -> pa.Table:
@@ -100,9 +110,19 @@ class Source:
         self.alive = np.append(self.alive, np.ones(count, bool))
         return np.arange(len(self.alive) - count, len(self.alive))
 
+    def pick(self, count: int) -> np.ndarray:
+        """Keys to look up. With skew, each tenfold range of keys gets as many."""
+        if self.skew:
+            return (len(self.alive) ** self.random.random(count)).astype(np.int64) - 1
+        return self.random.integers(len(self.alive), size=count)
+
     def delta(self, rows: int) -> pa.Table:
-        """70% changed, 10% unchanged and 20% new rows, in random order."""
-        old = self.random.choice(np.flatnonzero(self.alive), rows * 8 // 10, replace=False)
+        """70% changed, 10% unchanged and 20% new rows, in random order.
+
+        With skew, the same few keys change again and again.
+        """
+        known = np.flatnonzero(self.alive)[: rows if self.skew else None]
+        old = self.random.choice(known, rows * 8 // 10, replace=False)
         self.revision[old[: rows * 7 // 10]] += 1
         return self.rows(self.random.permutation(np.append(old, self._add(rows - len(old)))))
 
@@ -243,9 +263,11 @@ def race(
     keys: int,
     seed: int = 1,
     chunk_rows: int | None = None,
+    skew: bool = False,
+    past_days: int = 0,
 ) -> dict[str, dict[str, float]]:
     """Median seconds by job and engine."""
-    source, day = Source(columns, keys, seed, chunk_rows), dt.date(2024, 1, 1)
+    source, day = Source(columns, keys, seed, chunk_rows, skew), dt.date(2024, 1, 1)
     seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
 
     def run(job: str, method: str, *args: Any, **options: Any) -> None:
@@ -263,6 +285,10 @@ def race(
     for _ in range(3):
         engines = {name: make(first.schema, key) for name, make in makers.items()}
         run("init", "init", first, at=day)
+    for _ in range(past_days):
+        rows, day = source.delta(keys // 100), day + ONE_DAY
+        for engine in engines.values():
+            engine.merge(rows, at=day)
     for job, rows, repeats in [
         ("delta 1000 rows", 1000, 5),
         ("delta 1%", keys // 100, 5),
@@ -274,8 +300,8 @@ def race(
         run(job, "merge", source.snapshot(shuffled), at=(day := day + ONE_DAY), snapshot=True)
     for back in (1, 5, 9):
         run("as_of", "as_of", day - back * ONE_DAY)
-        facts = source.rows(source.random.integers(len(source.alive), size=keys // 5)).select(key)
-        days = np.datetime64(day) - source.random.integers(18, size=len(facts))
+        facts = source.rows(source.pick(keys // 5)).select(key)
+        days = np.datetime64(day) - source.random.integers(18 + past_days, size=len(facts))
         run("lookup 20%", "lookup", facts.append_column("day", pa.array(days)), time_column="day")
     for _ in range(3):
         run("rollback a day", "rollback", day := day - ONE_DAY)
@@ -310,10 +336,13 @@ if __name__ == "__main__":
     parser.add_argument("--shape", choices=SHAPES, default="text")
     parser.add_argument("--peers-only", action="store_true")
     parser.add_argument("--chunk-rows", type=int, help="give the input in batches of this size")
+    parser.add_argument("--skew", action="store_true", help="a few keys get most of the work")
+    parser.add_argument("--past-days", type=int, default=0, help="of 1%% deltas, after the init")
     args = parser.parse_args()
+    story = {"chunk_rows": args.chunk_rows, "skew": args.skew, "past_days": args.past_days}
     engines = PEERS if args.peers_only else {**PEERS, "zipper": zipper_table}
-    has_targets = args.shape in ("text", "numeric") and args.chunk_rows is None
+    has_targets = args.shape in ("text", "numeric") and not any(story.values())
     report(
-        race(engines, *SHAPES[args.shape], args.keys, chunk_rows=args.chunk_rows),
+        race(engines, *SHAPES[args.shape], args.keys, **story),
         TARGETS if has_targets else dict.fromkeys(TARGETS, ANY_SHAPE_TARGET),
     )

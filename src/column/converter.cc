@@ -21,14 +21,21 @@ std::unique_ptr<Converter> DictionaryConverter(const ColumnType& from, const Col
   return BlockConverter([values = Converter::Make(from.children[0], to), width = from.width,
                          is_signed = from.is_signed,
                          name = to.name](ArrayBlock& block, const CellSink& sink) {
-    std::array<int64_t, kBlockRows> positions = {};
+    std::array<int64_t, kBlockRows> positions;
+    const auto read = [&]<typename Index>(Index) {
+      for (int i = 0; i < block.count; ++i)
+        positions[i] = static_cast<int64_t>(Load<Index>(block.Bytes(1) + block.At(i) * sizeof(Index)));
+    };
+    if (width == 1) is_signed ? read(int8_t{}) : read(uint8_t{});
+    if (width == 2) is_signed ? read(int16_t{}) : read(uint16_t{});
+    if (width == 4) is_signed ? read(int32_t{}) : read(uint32_t{});
+    if (width == 8) read(int64_t{});
     const ArrowArray* dictionary = block.array->dictionary;
-    for (int i = 0; i < block.count; ++i) {
-      if (block.nulls[i]) continue;
-      const __int128 index = LoadInteger(block.Bytes(1) + block.At(i) * width, width, is_signed);
-      if (index < 0 || index >= dictionary->length)
-        MalformedArray(name, "an index is outside its dictionary");
-      positions[i] = static_cast<int64_t>(index);
+    block.nulls.ForEach([&](int i) { positions[i] = 0; });
+    uint64_t last = 0;
+    for (int i = 0; i < block.count; ++i) last = std::max(last, static_cast<uint64_t>(positions[i]));
+    for (int i = 0; std::cmp_greater_equal(last, dictionary->length) && i < block.count; ++i) {
+      if (!block.nulls[i]) MalformedArray(name, "an index is outside its dictionary");
     }
     ConvertThrough(*values, dictionary, positions.data(), block, sink);
   });

@@ -1,5 +1,9 @@
 #include "history/chain.h"
 
+#include <array>
+#include <mutex>
+#include <numeric>
+
 #include "base/error.h"
 
 namespace zipper::internal {
@@ -32,8 +36,8 @@ Gap Chain::Walk(Id of_key, Tick at, int64_t at_rank, absl::FunctionRef<bool(Id)>
   for (int64_t steps = 1; gap.before != kNone && later(gap.before); ++steps) {
     gap.after = gap.before;
     if (steps % kShortcutSteps == 0) {
-      const std::lock_guard lock(mutex_);
       if (steps > kShortcutSteps) {
+        const std::lock_guard lock(mutex_);
         shortcuts_[{of_key, time[gap.after], RankOf(gap.after)}] = gap.after;
       } else if (const Id found = FindShortcut(of_key, at, at_rank, later);
                  found != kNone && time[found] <= time[gap.after]) {
@@ -47,11 +51,19 @@ Gap Chain::Walk(Id of_key, Tick at, int64_t at_rank, absl::FunctionRef<bool(Id)>
 
 Id Chain::FindShortcut(Id of_key, Tick at, int64_t at_rank,
                        absl::FunctionRef<bool(Id)> later) const {
+  std::shared_lock reading(mutex_);
   auto shortcut = shortcuts_.upper_bound({of_key, at, at_rank});
   while (shortcut != shortcuts_.end() && std::get<0>(shortcut->first) == of_key) {
     const Id node = shortcut->second;
     if (node >= size() || shortcut->first != std::tuple(key.IdAt(node), time[node], RankOf(node))) {
-      shortcut = shortcuts_.erase(shortcut);
+      const auto stale = shortcut->first;
+      reading.unlock();
+      {
+        const std::lock_guard writing(mutex_);
+        shortcuts_.erase(stale);
+      }
+      reading.lock();
+      shortcut = shortcuts_.upper_bound(stale);
     } else if (later(node)) {
       return node;
     } else {
@@ -59,6 +71,30 @@ Id Chain::FindShortcut(Id of_key, Tick at, int64_t at_rank,
     }
   }
   return kNone;
+}
+
+void Track::FindAll(std::span<Id> keys, const Tick* times) const {
+  constexpr int kStepsTogether = 8;
+  std::array<Id, kBlockRows> versions;
+  std::array<Id, kBlockRows> going;  // the versions still to check, and their rows
+  std::array<int, kBlockRows> rows;
+  std::array<Tick, kBlockRows> ticks;
+  size_t count = keys.size();
+  std::iota(rows.begin(), rows.end(), 0);
+  heads.Gather<Id>(keys, kNone, going.data());
+  for (int step = 0; step < kStepsTogether && count > 0; ++step) {
+    time.Gather({going.data(), count}, kBeforeAll, ticks.data());
+    for (size_t k = 0, checked = std::exchange(count, 0); k < checked; ++k) {
+      const int i = rows[count] = rows[k];
+      versions[i] = going[count] = going[k];
+      count += ticks[k] > times[i] ? 1 : 0;
+    }
+    prev.Gather({going.data(), count}, kNone, going.data());
+  }
+  for (const int i : std::span(rows.data(), count))
+    versions[i] = Seek(keys[i], times[i]).before;
+  stop.Gather({versions.data(), keys.size()}, kBeforeAll, ticks.data());
+  for (size_t i = 0; i < keys.size(); ++i) keys[i] = ticks[i] > times[i] ? versions[i] : kNone;
 }
 
 Gap Log::Place(Id of_key, const Stamp& stamp) const {

@@ -4,7 +4,8 @@
 #define ZIPPER_HISTORY_CHAIN_H_
 
 #include <map>
-#include <mutex>
+#include <shared_mutex>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -66,7 +67,7 @@ class Chain {
 
   // A long walk leaves shortcuts for the next one, which makes a search logarithmic. They are
   // checked when they are used, so no write has to keep them up to date.
-  mutable std::mutex mutex_;
+  mutable std::shared_mutex mutex_;
   // Abseil's containers would be quicker, but do not survive a failed allocation.
   mutable std::map<std::tuple<Id, Tick, int64_t>, Id> shortcuts_;
 };
@@ -83,6 +84,10 @@ class Track : public Chain {
     const Id version = Seek(of_key, at).before;
     return version != kNone && stop[version] > at ? version : kNone;
   }
+
+  // Replaces each of up to kBlockRows keys, or kNone, with its version at its time. It goes back one
+  // step for all at once, so that their cache misses overlap.
+  void FindAll(std::span<Id> keys, const Tick* times) const;
 
   IntColumn stop;
 };

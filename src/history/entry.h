@@ -22,6 +22,12 @@ enum class EntryKind : uint8_t {
 struct Entry {
   bool operator==(const Entry&) const = default;
 
+  // A whole observation of a key that has no other.
+  static Entry First(const Stamp& at, FamilySet families) {
+    return {.time = at.time, .extra = at.rank, .own = families, .difference = families,
+            .rank_kind = at.kind, .is_last = true};
+  }
+
   // Whether it is an observation with no rank that brings all of its values.
   bool IsPlain(FamilySet families) const {
     return (static_cast<int>(kind) | static_cast<int>(rank_kind) | extra | keep | int{absent}) ==

@@ -67,12 +67,34 @@ Exporter::Exporter(const Timelines& after, const Timelines* before, int64_t comm
       repairs_(RepairsByKey(&after)),
       repairs_before_(RepairsByKey(before)) {}
 
+[[gnu::always_inline]] inline void Exporter::Sink::Add(const Entry& entry, Id row) {
+  const Values& values = exporter_.after_.values;
+  rows.entries.Push(entry);
+  rows.entries.back().key = as_;
+  rows.entries.back().commit = exporter_.commit_;
+  for (int f = 0; f < values.families(); ++f)
+    rows.parts.Push((entry.own >> f & 1) != 0 ? (*values.family(f))[values.Part(row, f)] : nullptr);
+}
+
 void Exporter::Sink::AddAll(Id key, Id as) {
   as_ = as;
   const std::span<const Id> repairs = RepairsOf(exporter_.repairs_, key);
+  if (repairs.empty() && AddOnlyObservation(key)) return;
   if (!repairs.empty()) AddRepairs(repairs, {});
   ListObservations(exporter_.after_, repairs, key, 0, new_);
   Add(new_, repairs.empty());
+}
+
+// Most keys have just one, which needs no comparing.
+bool Exporter::Sink::AddOnlyObservation(Id key) {
+  const Log& log = exporter_.after_.log;
+  const Id node = log.Head(key);
+  if (node == kNone || log.Prev(node) != kNone || log.keep[node] != kWhole) return false;
+  const Stamp stamp = log.StampOf(node);
+  const Id row = log.row.IdAt(node);
+  if (row == kAbsent || stamp.kind == RankKind::kLastWord) return false;
+  Add(Entry::First(stamp, exporter_.after_.definition.all_families()), row);
+  return true;
 }
 
 void Exporter::Sink::AddChanges(const Touched& touched, int64_t i, Id as) {
@@ -187,15 +209,6 @@ void Exporter::Sink::Add(std::span<const Event> events, bool is_last) {
          .kind = EntryKind::kGiven},
         event.given);
   }
-}
-
-void Exporter::Sink::Add(Entry entry, Id row) {
-  const Values& values = exporter_.after_.values;
-  entry.key = as_;
-  entry.commit = exporter_.commit_;
-  rows.entries.Push(entry);
-  for (int f = 0; f < values.families(); ++f)
-    rows.parts.Push((entry.own >> f & 1) != 0 ? (*values.family(f))[values.Part(row, f)] : nullptr);
 }
 
 }  // namespace zipper::internal

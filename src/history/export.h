@@ -63,10 +63,11 @@ class Exporter {
 
     void ListObservations(const Timelines& timelines, std::span<const Id> repairs, Id key,
                           Id first_node, Events& out);
+    bool AddOnlyObservation(Id key);
     void AddRepairs(std::span<const Id> repairs, std::span<const Id> known);
     void AddEdits(bool is_repaired);
     void Add(std::span<const Event> events, bool is_last);
-    void Add(Entry entry, Id row);
+    void Add(const Entry& entry, Id row);
 
     const Exporter& exporter_;
     Id as_ = kNone;

@@ -113,9 +113,8 @@ struct PageCut {
   Id page;
   Id first_page;
   MergeReport counts = {};
-  // These are for the log.
   Tick latest_left = kBeforeAll;
-  Buffer<Id> deleted = {};  // keys
+  Buffer<Id> deleted = {};  // keys, in a page of the log
 };
 
 void CutLog(Log& log, Period period, const KeyRepairs& repaired, PageCut& part, Cut& cut) {
@@ -139,6 +138,7 @@ void CutLog(Log& log, Period period, const KeyRepairs& repaired, PageCut& part, 
 void CutTrack(Track& track, Period period, const KeyRepairs& repaired, PageCut& part, Cut& cut) {
   const Tick never = period.stop;
   PageInPeriod page(track, part.page, part.first_page, period);
+  part.latest_left = page.latest_before;
   if (!repaired.empty()) page.Spare([&](Id key) { return repaired.contains(key); });
   const int64_t count = std::ssize(page.keys());
   cut.stops.Resize(count);
@@ -203,7 +203,11 @@ void Rollback(Timelines& timelines, Step& step, Tick time, MergeReport& report) 
 
   Splicer splicer(timelines, step);
   MergeReport counts;
-  for (const PageCut& part : parts) AddCounts(part.counts, counts);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    AddCounts(parts[i].counts, counts);
+    // The next rollback need not look at this page again, nor at the other chains' below.
+    splicer.Set(step.cuts[i].ChainIn(timelines).most, parts[i].page, parts[i].latest_left);
+  }
   for (const PageCut& part : std::span(parts).first(log_pages)) {
     for (Track& track : timelines.tracks) {
       const int64_t reopened = Reopen(track, part.deleted, period, repaired, splicer);
@@ -212,8 +216,6 @@ void Rollback(Timelines& timelines, Step& step, Tick time, MergeReport& report) 
       counts.keys_added += reopened;
       counts.keys_unchanged -= reopened;
     }
-    // The next rollback need not look at this page again, nor at the other chains' below.
-    splicer.Set(log.most, part.page, part.latest_left);
   }
   AddCounts(counts, report);
   timelines.totals.live_keys += counts.keys_added - counts.keys_removed;

@@ -8,16 +8,15 @@ namespace zipper::internal {
 namespace {
 
 void RevertCut(Timelines& timelines, const Cut& cut) {
-  Track* track = cut.track == Cut::kOfLog ? nullptr : &timelines.tracks[cut.track];
-  Chain& chain = track == nullptr ? static_cast<Chain&>(timelines.log) : *track;
+  Chain& chain = cut.ChainIn(timelines);
   for (const Id node : cut.others) chain.key.Set(node, ~chain.key[node]);
   for (int64_t i = 0; i < cut.firsts.size(); ++i) {
     const Id node = cut.firsts[i];
     const Id key = ~chain.key.IdAt(node);
     chain.key.Set(node, key);
     chain.heads.Set(key, cut.heads[i]);
-    if (track != nullptr && chain.Prev(node) != kNone)
-      track->stop.Set(chain.Prev(node), cut.stops[i]);
+    if (cut.track != Cut::kOfLog && chain.Prev(node) != kNone)
+      timelines.tracks[cut.track].stop.Set(chain.Prev(node), cut.stops[i]);
   }
 }
 

@@ -20,6 +20,10 @@ struct Edit {
 struct Cut {
   static constexpr int kOfLog = -1;
 
+  Chain& ChainIn(Timelines& timelines) const {
+    return track == kOfLog ? static_cast<Chain&>(timelines.log) : timelines.tracks[track];
+  }
+
   int track = kOfLog;
   Buffer<Id> firsts = {};  // the nodes that were their key's first to go
   Buffer<Id> others = {};

@@ -70,6 +70,15 @@ void Values::Join(std::span<const Id> parts, Id* rows) {
   std::iota(rows, rows + count, tuples_->Append(tuples.data(), count));
 }
 
+void Values::Parts(std::span<Id> rows, int family) const {
+  if (tuples_ == nullptr) return;
+  std::array<const uint8_t*, kBlockRows> tuples;
+  tuples_->Fetch(rows, tuples.data());
+  const int offset = tuples_->layout().cells()[family].offset;
+  for (size_t i = 0; i < rows.size(); ++i)
+    rows[i] = rows[i] == kAbsent ? kAbsent : Load<Id>(tuples[i] + offset);
+}
+
 int64_t Values::bytes() const {
   int64_t total = 0;
   for (const auto& store : stores_) total += store->bytes();
@@ -100,6 +109,8 @@ void Values::StoreParts(int index, uint8_t* block, std::span<Id> parts, const ui
   const RowLayout& layout = store.layout();
   const int64_t width = layout.width();
   const int count = static_cast<int>(parts.size());
+  if (left_out == nullptr && std::ranges::count(parts, kAbsent) == count)
+    return std::iota(parts.begin(), parts.end(), store.Append(block, count));
   std::array<const uint8_t*, kBlockRows> beside;
   store.Fetch(parts, beside.data());
   std::array<int, kBlockRows> changed;
@@ -126,7 +137,8 @@ void Values::StoreBeside(std::span<BlockEncoder> block, std::span<Id> rows,
     Buffer<uint8_t> tuples(count * width, 0);
     for (int f = 0; f < families(); ++f) {
       std::array<Id, kBlockRows> parts;
-      for (int i = 0; i < count; ++i) parts[i] = Part(rows[i], f);
+      std::ranges::copy(rows, parts.begin());
+      Parts({parts.data(), rows.size()}, f);
       StoreParts(f, block[f].rows(), {parts.data(), rows.size()}, left_out);
       for (int i = 0; i < count; ++i) SetPart(&tuples[i * width], f, parts[i]);
     }

@@ -43,6 +43,9 @@ class Values {
     return Load<Id>((*tuples_)[row] + tuples_->layout().cells()[family].offset);
   }
 
+  // Replaces each of up to kBlockRows rows with its part.
+  void Parts(std::span<Id> rows, int family) const;
+
   void Prefetch(Id row) const {
     if (row < 0) return;
     const RowStore& store = *stores_.back();

@@ -1,5 +1,7 @@
-#include "base/error.h"
+#include <numeric>
 
+#include "base/error.h"
+#include "base/parallel.h"
 #include "merge/foreign_history.h"
 #include "merge/writes.h"
 
@@ -20,7 +22,7 @@ void RefuseFlaws(const ForeignHistory& history, const Input& input, const TimeAx
   }
   if (!open_end_given && axis.kind() != TimeKind::kInt64) {
     const Tick far = axis.Parse("2099-01-01", TimeUse::kRead, "").time;
-    for (int64_t row = 0; row < history.versions().stamps.size(); ++row) {
+    for (int64_t row = 0; row < history.rows(); ++row) {
       const Tick stop = history.PeriodOf(row).stop;
       if (stop < far || stop == axis.never()) continue;
       problems.Add(row, history.end_column(),
@@ -32,30 +34,43 @@ void RefuseFlaws(const ForeignHistory& history, const Input& input, const TimeAx
 
 // A version is an observation at its start and, unless another starts there, an absence at its
 // stop.
-Observations ToObservations(const ForeignHistory& history, Tick never) {
+template <typename Add>
+void ForEachObservation(const ForeignHistory& history, int64_t part, Tick never, const Add& add) {
+  ForEachKey(history.versions().parts[part], [&](std::span<Observation> run) {
+    Tick reached = never;
+    for (const Observation& version : run) {
+      const auto [start, stop] = history.PeriodOf(version.source);
+      if (start == stop) continue;
+      if (reached < start) add(version.key, kAbsent, reached);
+      add(version.key, version.row, start);
+      reached = stop;
+    }
+    if (reached != never) add(run[0].key, kAbsent, reached);
+  });
+}
+
+Observations ToObservations(const ForeignHistory& history, Tick never, int threads) {
+  const int64_t parts = std::ssize(history.versions().parts);
+  std::vector<int64_t> starts(parts + 1);
+  ParallelFor(threads, parts, [&](int64_t part) {
+    int64_t count = 0;
+    ForEachObservation(history, part, never, [&](Id, Id, Tick) { ++count; });
+    starts[part + 1] = count;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  if (starts.back() > kMostIds) PastLimit("a table in memory holds at most {} changes", kMostIds);
   Observations out;
-  out.storage.Reserve(2 * history.versions().storage.size());  // the parts point into it
-  for (const std::span<Observation> part : history.versions().parts) {
-    Observation* first = out.storage.end();
-    const auto add = [&](Id key, Id row, Tick time) {
-      if (out.stamps.size() == kMostIds)
-        PastLimit("a table in memory holds at most {} changes", kMostIds);
-      out.storage.Push({key, row, static_cast<int32_t>(out.stamps.size())});
-      out.stamps.Push({time});
-    };
-    ForEachKey(part, [&](std::span<Observation> run) {
-      Tick reached = never;
-      for (const Observation& version : run) {
-        const auto [start, stop] = history.PeriodOf(version.source);
-        if (start == stop) continue;
-        if (reached < start) add(version.key, kAbsent, reached);
-        add(version.key, version.row, start);
-        reached = stop;
-      }
-      if (reached != never) add(run[0].key, kAbsent, reached);
+  out.storage.Resize(starts.back());
+  out.stamps.Resize(starts.back());
+  out.parts.resize(parts);
+  ParallelFor(threads, parts, [&](int64_t part) {
+    auto next = static_cast<int32_t>(starts[part]);
+    ForEachObservation(history, part, never, [&](Id key, Id row, Tick time) {
+      out.storage[next] = {key, row, next};
+      out.stamps[next++] = {time};
     });
-    out.parts.emplace_back(first, out.storage.end());
-  }
+    out.parts[part] = std::span(out.storage).subspan(starts[part], next - starts[part]);
+  });
   return out;
 }
 
@@ -65,14 +80,13 @@ void Adopt(const Write& write, const Input& input, const AdoptOptions& options) 
   Timelines& timelines = write.bucket.timelines;
   const TimeAxis& axis = timelines.definition.axis;
   const ForeignHistory history(write.bucket, input, options);
-  write.outcome.report.rows_read = history.versions().stamps.size();
+  write.outcome.report.rows_read = history.rows();
   RefuseFlaws(history, input, axis, options.open_end.has_value());
-  const Observations observations = ToObservations(history, timelines.never());
+  const Observations observations = ToObservations(history, timelines.never(), timelines.definition.threads);
   Period starts{timelines.never(), kBeforeAll};
-  for (const Observation& observation : observations.storage) {
-    if (observation.row == kAbsent) continue;
-    starts.start = std::min(starts.start, observations.StampOf(observation).time);
-    starts.stop = std::max(starts.stop, observations.StampOf(observation).time);
+  for (int64_t row = 0; row < history.rows(); ++row) {
+    const auto [start, stop] = history.PeriodOf(row);
+    if (start < stop) starts = {std::min(starts.start, start), std::max(starts.stop, start)};
   }
   if (options.at) starts.stop = axis.Parse(*options.at, TimeUse::kWrite, "at").time;
 

@@ -15,16 +15,16 @@ void Controls::ForEach(const std::string& column, const Read& read) const {
                  });
 }
 
-Buffer<Stamp> Controls::Times(const std::string& column, TimeUse use, std::optional<Stamp> if_null,
-                              Period window, Tick seal) const {
-  Buffer<Stamp> stamps(rows_.size());
+template <typename Take>
+void Controls::ForEachTime(const std::string& column, TimeUse use, std::optional<Stamp> if_null,
+                           Period window, Tick seal, const Take& take) const {
   ForEach(column, [&](int64_t position, const Cell& cell, const uint8_t* row) -> Fault {
     const TimeReading reading = axis_.FromCell(cell, row, use);
-    stamps[position] = reading.stamp;
+    take(position, reading.stamp);
     if (!reading.fault.cause.empty()) return reading.fault;
     if (reading.is_null) {
       if (!if_null) return {"a null time"};
-      stamps[position] = *if_null;
+      take(position, *if_null);
     } else if (use == TimeUse::kWrite &&
                (reading.stamp.time < window.start || reading.stamp.time >= window.stop)) {
       return {reading.stamp.time < window.start ? "a time before min_time"
@@ -34,7 +34,22 @@ Buffer<Stamp> Controls::Times(const std::string& column, TimeUse use, std::optio
     }
     return {};
   });
+}
+
+Buffer<Stamp> Controls::Times(const std::string& column, TimeUse use, std::optional<Stamp> if_null,
+                              Period window, Tick seal) const {
+  Buffer<Stamp> stamps(rows_.size());
+  ForEachTime(column, use, if_null, window, seal,
+              [&](int64_t position, const Stamp& stamp) { stamps[position] = stamp; });
   return stamps;
+}
+
+Buffer<Tick> Controls::Ticks(const std::string& column, TimeUse use, std::optional<Tick> if_null) const {
+  Buffer<Tick> ticks(rows_.size());
+  ForEachTime(column, use, if_null ? std::optional(Stamp{*if_null}) : std::nullopt,
+              {INT64_MIN, INT64_MAX}, INT64_MIN,
+              [&](int64_t position, const Stamp& stamp) { ticks[position] = stamp.time; });
+  return ticks;
 }
 
 void Controls::Ranks(const std::string& column, Buffer<Stamp>& stamps) const {

@@ -32,18 +32,17 @@ ForeignHistory::ForeignHistory(Bucket& bucket, const Input& input, const AdoptOp
   Kernel kernel(bucket, binding_, rows, problems);
   kernel.ResolveKeys();
   const Controls controls(table.axis, rows, problems, table.threads);
-  versions_.stamps = controls.Times(start_name_, TimeUse::kWrite);
-  stops_.Reserve(rows.size());
-  for (const Stamp& end : controls.Times(end_name_, TimeUse::kEnd)) {
-    stops_.Push(end.time >= open_end ? never
-                                     : end.time + (*options.end == End::kInclusive ? 1 : 0));
-  }
+  starts_ = controls.Ticks(start_name_, TimeUse::kWrite);
+  stops_ = controls.Ticks(end_name_, TimeUse::kEnd);
+  for (const Tick shift = *options.end == End::kInclusive ? 1 : 0; Tick& end : stops_)
+    end = end >= open_end ? never : end + shift;
   problems.RefuseIfAny();
   kernel.StoreChanged({});
   problems.RefuseIfAny();
   kernel.Sort(versions_);
   ParallelFor(table.threads, std::ssize(versions_.parts), [&](int64_t part) {
     ForEachKey(versions_.parts[part], [&](std::span<Observation> run) {
+      if (run.size() == 1) return;
       std::ranges::sort(run, {}, [&](const Observation& version) {
         const Period period = PeriodOf(version.source);
         return std::tuple(period.start, period.stop, version.source);

@@ -26,9 +26,10 @@ class ForeignHistory {
 
   const Binding& binding() const { return binding_; }
   int end_column() const { return end_column_; }
-  // Each key's rows by start, then by stop. Their stamps are the starts.
+  // Each key's rows by start, then by stop.
   const Observations& versions() const { return versions_; }
-  Period PeriodOf(int64_t row) const { return {versions_.stamps[row].time, stops_[row]}; }
+  int64_t rows() const { return starts_.size(); }
+  Period PeriodOf(int64_t row) const { return {starts_[row], stops_[row]}; }
 
   // By key, and then by start. A version that is empty is no flaw, and is passed over.
   std::vector<Finding> Inspect() const;
@@ -40,6 +41,7 @@ class ForeignHistory {
   Binding binding_;
   int end_column_;
   Observations versions_;
+  Buffer<Tick> starts_;
   Buffer<Tick> stops_;
 };
 

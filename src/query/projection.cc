@@ -1,5 +1,6 @@
 #include "query/projection.h"
 
+#include <array>
 #include <limits>
 #include <unordered_map>
 
@@ -49,15 +50,17 @@ SelectedColumn Projection::Column(int column) {
   const auto [family, cell] = timelines_.definition.places[column];
   SharedIds& parts = parts_[family + 1];
   if (parts == nullptr) {
-    const bool is_key = family == Definition::kKeyFamily;
-    const bool is_plain =
-        is_key || (timelines_.values.families() == 1 && timelines_.definition.tracks.size() == 1);
+    const Definition& table = timelines_.definition;
     parts = std::make_shared<Buffer<Id>>(
         Map<Id>([&, family = family](int64_t, std::span<const Id> versions, Id* out) {
-          const IntColumn& source = is_key ? track_.key : track_.row;
-
-          if (is_plain) return source.Gather(versions, kNone, out);
-          for (const Id version : versions) *out++ = ShownPart(timelines_, track_, version, family);
+          if (family == Definition::kKeyFamily) return track_.key.Gather(versions, kNone, out);
+          if (const Policy policy = table.families[family].policy;
+              policy == Policy::kOverwritten || policy == Policy::kFixed) {
+            for (const Id version : versions) *out++ = ShownPart(timelines_, track_, version, family);
+            return;
+          }
+          track_.row.Gather(versions, kNone, out);
+          timelines_.values.Parts({out, versions.size()}, family);
         }));
   }
   return SelectedColumn::Stored(bucket_.Store(family), cell, parts);
@@ -68,11 +71,10 @@ const Buffer<Id>& Projection::VersionsIn(int track) {
   Buffer<Id>& found = group_versions_[track];
   if (!found.empty()) return found;
   return found = Map<Id>([&](int64_t, std::span<const Id> versions, Id* out) {
-           for (const Id version : versions) {
-             *out++ = version == kNone ? kNone
-                                       : timelines_.tracks[track].Find(track_.key.IdAt(version),
-                                                                       track_.time[version]);
-           }
+           std::array<Tick, kBlockRows> starts;
+           track_.time.Gather(versions, kBeforeAll, starts.data());
+           track_.key.Gather(versions, kNone, out);
+           timelines_.tracks[track].FindAll({out, versions.size()}, starts.data());
          });
 }
 

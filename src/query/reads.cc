@@ -81,32 +81,6 @@ Buffer<Id> VersionsIn(const Bucket& bucket, const Track& track, Period period,
   return Join(runs, table.threads);
 }
 
-// Replaces each key with its version at a time, going back one step for all at once so that their
-// cache misses overlap.
-void FindVersions(const Track& track, std::span<Id> keys, const Stamp* times) {
-  constexpr int kStepsTogether = 8;
-  std::array<Id, kBlockRows> versions;
-  std::array<Id, kBlockRows> going;  // the versions still to check, and their rows
-  std::array<int, kBlockRows> rows;
-  std::array<Tick, kBlockRows> ticks;
-  size_t count = keys.size();
-  std::iota(rows.begin(), rows.end(), 0);
-  track.heads.Gather<Id>(keys, kNone, going.data());
-  for (int step = 0; step < kStepsTogether && count > 0; ++step) {
-    track.time.Gather({going.data(), count}, kBeforeAll, ticks.data());
-    for (size_t k = 0, checked = std::exchange(count, 0); k < checked; ++k) {
-      const int i = rows[count] = rows[k];
-      versions[i] = going[count] = going[k];
-      count += ticks[k] > times[i].time ? 1 : 0;
-    }
-    track.prev.Gather({going.data(), count}, kNone, going.data());
-  }
-  for (const int i : std::span(rows.data(), count))
-    versions[i] = track.Seek(keys[i], times[i].time).before;
-  track.stop.Gather({versions.data(), keys.size()}, kBeforeAll, ticks.data());
-  for (size_t i = 0; i < keys.size(); ++i) keys[i] = ticks[i] > times[i].time ? versions[i] : kNone;
-}
-
 bool ShowSame(const Timelines& timelines, Id a, Id b) {
   for (int family = 0; family < timelines.values.families(); ++family) {
     const RowStore& store = *timelines.values.family(family);
@@ -125,8 +99,8 @@ std::shared_ptr<Selection> Lookup(const Bucket& bucket, const Input& input,
   const Rows rows(input);
   Problems problems(input, columns);
   Buffer<Id> found = bucket.keys.Find(rows, columns, problems, table.threads);
-  const Buffer<Stamp> times = Controls(table.axis, rows, problems, table.threads)
-                                  .Times(how.time_column, TimeUse::kRead, Stamp{kBeforeAll});
+  const Buffer<Tick> times = Controls(table.axis, rows, problems, table.threads)
+                                 .Ticks(how.time_column, TimeUse::kRead, kBeforeAll);
   problems.RefuseIfAny();
   if (options.keys) {
     const Buffer<Id> chosen = ChosenKeys(bucket, options.keys->stream().Read(), "keys=");
@@ -135,8 +109,7 @@ std::shared_ptr<Selection> Lookup(const Bucket& bucket, const Input& input,
   }
   ParallelRows(table.threads, rows.size(), [&](Task task) {
     ForEachBlock(task, [&](int64_t first, int count) {
-      FindVersions(bucket.timelines.tracks[kMainTrack], std::span(&found[first], count),
-                   &times[first]);
+      bucket.timelines.tracks[kMainTrack].FindAll(std::span(&found[first], count), &times[first]);
     });
   });
   return Project(bucket, kMainTrack, std::move(found), options);

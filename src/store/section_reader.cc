@@ -256,10 +256,17 @@ void SectionReader::StoreParts(const Definition& table, std::span<const Origin> 
   });
 }
 
-void SectionReader::CheckBlocks() const {
+void SectionReader::CheckBlocks(int threads) const {
   std::vector<Block> blocks;
   ForEachBlockOf(contents(), [&](const Block& block) { blocks.push_back(block); });
-  ReadBlocks(*file_, blocks, [](size_t, Decoder) { StopIfAsked(); });
+  constexpr int64_t kBlocksAtOnce = 256;
+  const int64_t count = std::ssize(blocks);
+  ParallelFor(threads, (count + kBlocksAtOnce - 1) / kBlocksAtOnce, [&](int64_t task) {
+    StopIfAsked();
+    const int64_t first = task * kBlocksAtOnce;
+    ReadBlocks(*file_, std::span(blocks).subspan(first, std::min(kBlocksAtOnce, count - first)),
+               [](size_t, Decoder) {});
+  });
 }
 
 }  // namespace zipper::internal

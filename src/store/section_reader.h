@@ -78,7 +78,7 @@ class SectionReader {
                   Id* parts) const;
 
   // Reads every block, and checks it against its checksum.
-  void CheckBlocks() const;
+  void CheckBlocks(int threads) const;
 
  private:
   const Contents& contents() const;

@@ -153,9 +153,9 @@ std::vector<Chosen> View::Members(const KeyDictionary& set, int first, int end) 
 
 Chosen View::Active(int bucket, Period period) const {
   std::vector<Buffer<Id>> found(buckets_[bucket].size());
-  for (size_t i = 0; i < found.size(); ++i) {
+  ParallelFor(KeysIn(bucket) > kSliceKeys ? table_->threads : 1, std::ssize(found), [&](int64_t i) {
     if (!buckets_[bucket][i].month) buckets_[bucket][i].reader->FindActive(period, found[i]);
-  }
+  });
   return {bucket, Union(std::move(found))};
 }
 

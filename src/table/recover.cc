@@ -92,7 +92,7 @@ int64_t Recover(const std::string& path, const std::string& to) {
     }
     if (!FindsDamage([&] {
           for (const View::Sources& sources : directory->OpenSections(one, 0, one.buckets())) {
-            if (!sources.empty()) sources.back().reader->CheckBlocks();
+            if (!sources.empty()) sources.back().reader->CheckBlocks(1);
           }
         })) {
       continue;

@@ -48,14 +48,9 @@ class FirstLoadSieve final : public Sieve {
     writer_->AddKeys(first, addresses);
 
     const int64_t families = std::ssize(table_.families);
-    EntryRows rows{Buffer<Entry>(all.size(), {.commit = static_cast<int32_t>(setting_.commit),
-                                              .time = at_.time,
-                                              .extra = at_.rank,
-                                              .own = table_.all_families(),
-                                              .difference = table_.all_families(),
-                                              .rank_kind = at_.kind,
-                                              .is_last = true}),
-                   Buffer<const uint8_t*>(all.size() * families)};
+    Entry entry = Entry::First(at_, table_.all_families());
+    entry.commit = static_cast<int32_t>(setting_.commit);
+    EntryRows rows{Buffer<Entry>(all.size(), entry), Buffer<const uint8_t*>(all.size() * families)};
     for (const Id i : all) rows.entries[i].key = first + i;
     for (int64_t f = 0; f < families; ++f) {
       const RowStore& store = *share.kept[f + 1];

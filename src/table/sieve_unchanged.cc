@@ -156,7 +156,8 @@ class UnchangedSieve final : public Sieve {
     for (int f = 0; f < timelines.values.families(); ++f) {
       const RowStore& store = *timelines.values.family(f);
       std::array<Id, kBlockRows> parts;
-      for (int i = 0; i < count; ++i) parts[i] = timelines.values.Part(rows[i], f);
+      std::ranges::copy(rows, parts.begin());
+      timelines.values.Parts({parts.data(), rows.size()}, f);
       std::array<const uint8_t*, kBlockRows> latest;
       store.Fetch({parts.data(), keys.size()}, latest.data());
       for (int i = 0; i < count; ++i) repeats[i] &= store.layout().Equal(block[f][i], latest[i]);

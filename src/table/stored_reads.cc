@@ -26,6 +26,30 @@ int64_t CountIn(const View& view, const Chosen& keys, const Query& query) {
   return CountVersions(bucket, query);
 }
 
+// The keys that a query may show.
+std::vector<KeySlice> KeysFor(const View& view, int first, int end, const Query& query) {
+  const auto [from, to] = std::minmax(query.period.start, query.period.stop);
+  if (query.kind != Query::kChanges || from < view.seal()) return AllKeys(view, first, end);
+  // Only a key that was observed between two times can differ. Such keys are listed while that
+  // takes little memory.
+  const int64_t limit = view.table().options.memory_limit;
+  int64_t room = limit == 0 ? INT64_MAX : limit / 64;
+  std::vector<KeySlice> slices;
+  for (int bucket = first; bucket < end; ++bucket) {
+    int64_t most = 0;
+    for (const View::Source& source : view.sources(bucket))
+      most += source.reader->section().latest > from ? source.reader->section().entries : 0;
+    std::vector<KeySlice> some = AllKeys(view, bucket, bucket + 1);
+    if (most <= room) {
+      const Chosen active = view.Active(bucket, {from + 1, to + 1});
+      room -= active.keys.size();
+      some = SlicesOf(view, {&active, 1});
+    }
+    std::ranges::move(some, std::back_inserter(slices));
+  }
+  return slices;
+}
+
 std::shared_ptr<const Answer> ReadVersions(const std::shared_ptr<const View>& view, int first,
                                            int end, Query query) {
   const Definition& table = view->table();
@@ -33,7 +57,7 @@ std::shared_ptr<const Answer> ReadVersions(const std::shared_ptr<const View>& vi
   const Schema schema =
       Select(Bucket(table), query, nullptr)->schema;  // which checks the options too
   std::vector<KeySlice> slices = keys ? SlicesOf(*view, FindKeys(*view, *keys, "keys=", first, end))
-                                      : AllKeys(*view, first, end);
+                                      : KeysFor(*view, first, end, query);
   if (slices.size() == 1)
     return std::make_shared<Answer>(SelectFrom(*view, table, slices[0].Keys(), query));
   std::vector<int64_t> sizes(slices.size());
@@ -52,10 +76,9 @@ std::shared_ptr<Selection> LookUp(const View& view, int first, int end, const Qu
       view.Candidates(HashKeys(table, input, BindLookup(table, input, query.lookup)), first, end);
   Problems found_later(input, {});
   Period times{INT64_MAX, kBeforeAll};
-  for (const Stamp& stamp :
-       Controls(table.axis, Rows(input), found_later, table.threads)
-           .Times(query.lookup.time_column, TimeUse::kRead, Stamp{table.axis.never() - 1})) {
-    times = {std::min(times.start, stamp.time), std::max(times.stop, stamp.time + 1)};
+  for (const Tick time : Controls(table.axis, Rows(input), found_later, table.threads)
+           .Ticks(query.lookup.time_column, TimeUse::kRead, table.axis.never() - 1)) {
+    times = {std::min(times.start, time), std::max(times.stop, time + 1)};
   }
   Bucket bucket(table);
   view.LoadIndex(chosen, bucket);
@@ -210,8 +233,7 @@ void ScanStored(const View& view, int buckets, bool verify,
                 absl::FunctionRef<void(const Bucket&)> work) {
   for (int bucket = 0; verify && bucket < buckets; ++bucket) {
     const View::Sources& sources = view.sources(bucket);
-    ParallelFor(view.table().threads, std::ssize(sources),
-                [&](int64_t i) { sources[i].reader->CheckBlocks(); });
+    for (const View::Source& source : sources) source.reader->CheckBlocks(view.table().threads);
     for (const View::Source& source : sources) VerifyIndex(view, bucket, *source.reader);
   }
   ForEachSlice(view, AllKeys(view, 0, buckets), [&](size_t, const Chosen& keys) {
