@@ -138,6 +138,7 @@ TimeReading TimeAxis::FromCell(const Cell& cell, const uint8_t* row, TimeUse use
   if (kind_ == TimeKind::kDate && type.width == 4 && count >= 0 && count < kFirstDayOfLastYear) {
     return Bounded({count}, use);  // by far the most common case
   }
+  if (use == TimeUse::kEnd && type.width == 4 && count >= kFirstDayOfLastYear) return {{never()}};
   std::optional<Moment> moment = Moment::FromCount(count, type.unit_nanos);
   if (!moment) {
     // Databases write "infinity" as the largest value of the type.

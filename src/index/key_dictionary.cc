@@ -262,7 +262,16 @@ void KeyDictionary::Index(const Candidates& candidates, Buffer<Id>& keys, int th
     Partition& partition = partitions_[p];
     partition.Reserve(entries.size());
     Buffer<std::array<Id, 2>> repeats;
-    for (const Entry& entry : std::span(entries).first(partition.InsertUnlike(entries))) {
+    const std::span<const Entry> left = std::span(entries).first(partition.InsertUnlike(entries));
+    for (const Entry& entry : left) {
+      // Comparing a key with the one that it likely repeats is two cache misses.
+      if (constexpr int kAhead = 8; &entry - left.data() + kAhead < std::ssize(left)) {
+        const Entry later = (&entry)[kAhead];
+        if (const Id likely = partition.Guess(later.tag); likely >= 0) {
+          Prefetch(store[likely]);
+          Prefetch(store[later.key]);
+        }
+      }
       const Id key = entry.key;
       const Id known = partition.Insert(
           entry.tag, key, [&](Id other) { return store.layout().Equal(store[key], store[other]); });
@@ -290,7 +299,12 @@ void KeyDictionary::Index(const Candidates& candidates, Buffer<Id>& keys, int th
   ParallelFor(threads, kPartitions, [&](int64_t p) {
     candidates.ForEachRun(p, [&](std::span<const Entry> run) {
       for (const auto [tag, key] : run) {
-        if (same_as[key - first] == kNone) partitions_[p].Renumber(tag, key, number[key - first]);
+        Prefetch(&number[key - first]);
+        partitions_[p].Prefetch(tag);
+      }
+      // A repeat is not in the index, and so is passed over.
+      for (const auto [tag, key] : run) {
+        if (number[key - first] != key) partitions_[p].Renumber(tag, key, number[key - first]);
       }
     });
   });

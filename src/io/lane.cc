@@ -181,16 +181,12 @@ Lane::Lane(Decoder& in, int64_t count)
     : shape_{static_cast<uint64_t>(in.Number()), static_cast<uint64_t>(in.Number()),
              static_cast<uint64_t>(in.Number())},
       bits_(shape_.bits()),
+      shift_(OneRun::Suits(shape_.mask) ? OneRun{shape_.mask}.shift : -1),
       fields_(in.Take((count * bits_ + 7) / 8).data()) {
   in.Require(bits_ <= kMostPackedBits || bits_ == 64, "a lane's fields are too wide");
 }
 
-uint64_t Lane::operator[](int64_t slot) const {
-  uint64_t word = shape_.base + slot * shape_.step;
-  const uint64_t field = Load<uint64_t>(fields_ + slot * bits_ / 8) >> slot * bits_ % 8;
-  ForEachRun(shape_.mask, [&](uint64_t run, int shift) { word += (field & run) << shift; });
-  return word;
-}
+uint64_t Lane::Spread(uint64_t field) const { return AnyRuns(shape_.mask).Spread(field); }
 
 template <typename T>
 void Lane::ReadAs(std::span<const Slot> slots, void* out, int64_t stride) const {

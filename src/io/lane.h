@@ -43,7 +43,10 @@ class Lane {
   bool is_constant() const { return shape_.mask == 0 && shape_.step == 0; }
   uint64_t base() const { return shape_.base; }
 
-  uint64_t operator[](int64_t slot) const;
+  uint64_t operator[](int64_t slot) const {
+    const uint64_t field = Load<uint64_t>(fields_ + slot * bits_ / 8) >> slot * bits_ % 8;
+    return shape_.base + slot * shape_.step + (shift_ >= 0 ? field << shift_ & shape_.mask : Spread(field));
+  }
   void Read(std::span<const Slot> slots, uint64_t* out) const {
     ReadAs<uint64_t>(slots, out, sizeof(uint64_t));
   }
@@ -52,8 +55,11 @@ class Lane {
   void ReadAs(std::span<const Slot> slots, void* out, int64_t stride) const;
 
  private:
+  uint64_t Spread(uint64_t field) const;
+
   LaneShape shape_;
   int bits_;
+  int shift_;  // of the mask, or -1 if its bits are not all together
   const uint8_t* fields_;
 };
 

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "base/error.h"
 #include "base/parallel.h"
 #include "merge/foreign_history.h"
@@ -34,40 +32,31 @@ void RefuseFlaws(const ForeignHistory& history, const Input& input, const TimeAx
 
 // A version is an observation at its start and, unless another starts there, an absence at its
 // stop.
-template <typename Add>
-void ForEachObservation(const ForeignHistory& history, int64_t part, Tick never, const Add& add) {
-  ForEachKey(history.versions().parts[part], [&](std::span<Observation> run) {
-    Tick reached = never;
-    for (const Observation& version : run) {
-      const auto [start, stop] = history.PeriodOf(version.source);
-      if (start == stop) continue;
-      if (reached < start) add(version.key, kAbsent, reached);
-      add(version.key, version.row, start);
-      reached = stop;
-    }
-    if (reached != never) add(run[0].key, kAbsent, reached);
-  });
-}
-
-Observations ToObservations(const ForeignHistory& history, Tick never, int threads) {
-  const int64_t parts = std::ssize(history.versions().parts);
-  std::vector<int64_t> starts(parts + 1);
-  ParallelFor(threads, parts, [&](int64_t part) {
-    int64_t count = 0;
-    ForEachObservation(history, part, never, [&](Id, Id, Tick) { ++count; });
-    starts[part + 1] = count;
-  });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+Observations ToObservations(const ForeignHistory& history, std::span<const std::span<Observation>> parts,
+                            Tick never, int threads) {
+  std::vector<int64_t> starts = {0};
+  for (const std::span<Observation> part : parts) starts.push_back(starts.back() + 2 * std::ssize(part));
   if (starts.back() > kMostIds) PastLimit("a table in memory holds at most {} changes", kMostIds);
   Observations out;
   out.storage.Resize(starts.back());
   out.stamps.Resize(starts.back());
-  out.parts.resize(parts);
-  ParallelFor(threads, parts, [&](int64_t part) {
+  out.parts.resize(parts.size());
+  ParallelFor(threads, std::ssize(parts), [&](int64_t part) {
     auto next = static_cast<int32_t>(starts[part]);
-    ForEachObservation(history, part, never, [&](Id key, Id row, Tick time) {
+    const auto add = [&](Id key, Id row, Tick time) {
       out.storage[next] = {key, row, next};
       out.stamps[next++] = {time};
+    };
+    ForEachKey(parts[part], [&](std::span<Observation> run) {
+      Tick reached = never;
+      for (const Observation& version : run) {
+        const auto [start, stop] = history.PeriodOf(version.source);
+        if (start == stop) continue;
+        if (reached < start) add(version.key, kAbsent, reached);
+        add(version.key, version.row, start);
+        reached = stop;
+      }
+      if (reached != never) add(run[0].key, kAbsent, reached);
     });
     out.parts[part] = std::span(out.storage).subspan(starts[part], next - starts[part]);
   });
@@ -82,17 +71,24 @@ void Adopt(const Write& write, const Input& input, const AdoptOptions& options) 
   const ForeignHistory history(write.bucket, input, options);
   write.outcome.report.rows_read = history.rows();
   RefuseFlaws(history, input, axis, options.open_end.has_value());
-  const Observations observations = ToObservations(history, timelines.never(), timelines.definition.threads);
   Period starts{timelines.never(), kBeforeAll};
   for (int64_t row = 0; row < history.rows(); ++row) {
     const auto [start, stop] = history.PeriodOf(row);
     if (start < stop) starts = {std::min(starts.start, start), std::max(starts.stop, start)};
   }
+  const bool is_empty = starts.start > starts.stop;
   if (options.at) starts.stop = axis.Parse(*options.at, TimeUse::kWrite, "at").time;
 
   Step& step = write.BeginStep();
-  Fold(timelines, step, observations, write.outcome.report);
-  if (observations.storage.empty()) return;
+  // A few parts at a time, so that their observations use the same memory again.
+  const int threads = timelines.definition.threads;
+  for (std::span rest(history.versions().parts); !rest.empty();) {
+    const size_t count = std::min(size_t{16} * threads, rest.size());
+    Fold(timelines, step, ToObservations(history, rest.first(count), timelines.never(), threads),
+         write.outcome.report);
+    rest = rest.subspan(count);
+  }
+  if (is_empty) return;
   // The history is whole from its first start on, and was up to date at its last.
   write.AddMark(step, {kSnapshots, {starts.start}});
   write.AddMark(step, {kInOrder, {starts.stop}});

@@ -81,6 +81,20 @@ Buffer<Id> VersionsIn(const Bucket& bucket, const Track& track, Period period,
   return Join(runs, table.threads);
 }
 
+// Puts in `out` those of a block of versions that do not cover a time.
+std::span<Id> NotCovering(const Track& track, Tick time, std::span<const Id> versions, Id* out) {
+  std::array<Tick, kBlockRows> starts;
+  std::array<Tick, kBlockRows> stops;
+  track.time.Gather(versions, kBeforeAll, starts.data());
+  track.stop.Gather(versions, kBeforeAll, stops.data());
+  size_t count = 0;
+  for (size_t i = 0; i < versions.size(); ++i) {
+    out[count] = versions[i];
+    count += size_t{starts[i] > time} | size_t{stops[i] <= time};
+  }
+  return {out, count};
+}
+
 bool ShowSame(const Timelines& timelines, Id a, Id b) {
   for (int family = 0; family < timelines.values.families(); ++family) {
     const RowStore& store = *timelines.values.family(family);
@@ -144,17 +158,30 @@ std::shared_ptr<Selection> Changes(const Bucket& bucket, Tick from, Tick to,
     const int64_t first_run = std::ssize(runs[kOld]);
     for (auto& side : runs) side.resize(first_run + TaskCount(versions.size()));
     ParallelRows(table.threads, versions.size(), [&](Task task) {
-      for (const Id version : std::span(&versions[task.begin], task.end - task.begin)) {
-        if (track.time[version] <= there && track.stop[version] > there) continue;
-        const Id other = track.Find(track.key.IdAt(version), there);
-        if (other != kNone && (!forward || ShowSame(bucket.timelines, version, other))) continue;
-        const Id row[kSides] = {forward ? version : kNone, forward ? other : version, version,
-                                other != kNone ? kChanged
-                                : forward      ? kRemoved
-                                               : kAdded};
-        for (int side = 0; side < kSides; ++side)
-          runs[side][first_run + task.index].Push(row[side]);
-      }
+      ForEachBlock(task, [&](int64_t first, int count) {
+        std::array<Id, kBlockRows> storage;
+        const std::span<Id> own = NotCovering(track, there, std::span(&versions[first], count), storage.data());
+        std::array<Id, kBlockRows> others;
+        std::array<Tick, kBlockRows> times;
+        std::fill_n(times.begin(), own.size(), there);
+        track.key.Gather<Id>(own, kNone, others.data());
+        track.FindAll({others.data(), own.size()}, times.data());
+        for (size_t i = 0; forward && i < own.size(); ++i) {
+          bucket.timelines.values.Prefetch(track.row.IdAt(own[i]));
+          if (others[i] != kNone) bucket.timelines.values.Prefetch(track.row.IdAt(others[i]));
+        }
+        for (size_t i = 0; i < own.size(); ++i) {
+          const Id version = own[i];
+          const Id other = others[i];
+          if (other != kNone && (!forward || ShowSame(bucket.timelines, version, other))) continue;
+          const Id row[kSides] = {forward ? version : kNone, forward ? other : version, version,
+                                  other != kNone ? kChanged
+                                  : forward      ? kRemoved
+                                                 : kAdded};
+          for (int side = 0; side < kSides; ++side)
+            runs[side][first_run + task.index].Push(row[side]);
+        }
+      });
     });
   }
   const auto project = [&](Side side) {

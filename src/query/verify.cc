@@ -15,6 +15,13 @@ std::string_view FaultIn(const Timelines& timelines, int index, Id key) {
   const auto differ = [&](Id a, Id b) {
     return (timelines.values.Difference(a, b) & timelines.definition.tracks[index]) != 0;
   };
+  const Log& log = timelines.log;
+  // Most keys have one observation, and one version that is just the same.
+  if (const Id version = track.Head(key), node = log.Head(key);
+      version != kNone && node != kNone && track.Prev(version) == kNone && log.Prev(node) == kNone &&
+      timelines.overlay.size() == 0 && track.key[version] == key && track.time[version] == log.time[node] &&
+      track.time[version] < track.stop[version] && track.row[version] == log.row[node] && log.row[node] != kAbsent)
+    return {};
   for (Id version = track.Head(key), next = kNone; version != kNone;
        next = std::exchange(version, track.Prev(version))) {
     if (track.key[version] != key) return "has a version of another key";
@@ -26,7 +33,6 @@ std::string_view FaultIn(const Timelines& timelines, int index, Id key) {
       return "has equal versions side by side";
     }
   }
-  const Log& log = timelines.log;
   for (Id node = log.Head(key); node != kNone; node = log.Prev(node)) {
     const Id state = timelines.StateAt(key, log.time[node]);
     const Id version = track.Find(key, log.time[node]);

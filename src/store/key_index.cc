@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bitset>
 #include <numeric>
 
+#include "absl/container/inlined_vector.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "io/lane.h"
@@ -16,6 +18,7 @@ constexpr int kTagBits = 10;
 constexpr int kGroupBits = 7;
 constexpr int kGroups = 1 << kGroupBits;
 constexpr int kMostBlockBits = 32 - kGroupBits - kTagBits;
+constexpr int64_t kBlocksAtOnce = 128;
 constexpr uint32_t kTagMask = (1 << kTagBits) - 1;
 
 struct Split {
@@ -46,6 +49,35 @@ void PutBlock(std::span<const Hashed> keys, Split split, Buffer<uint64_t>& words
         std::span(words).subspan(first, std::min<int64_t>(kMostLaneWords, words.size() - first)),
         out);
 }
+
+// One block of an index, whose bytes must outlast it.
+class IndexBlock {
+ public:
+  IndexBlock(Decoder in, int64_t keys) : in_(in), keys_(keys), ends_(in_, kGroups) {
+    count_ = ends_[kGroups - 1];
+    in_.Require(count_ <= keys_, "its index has too many keys");
+    for (uint64_t first = 0; first < count_; first += kMostLaneWords)
+      lanes_.emplace_back(in_, std::min<uint64_t>(kMostLaneWords, count_ - first));
+  }
+
+  // Calls work(key, tag) for each key of a group.
+  template <typename Work>
+  void ForEachIn(int group, const Work& work) const {
+    const uint64_t end = std::min(count_, ends_[group]);
+    for (uint64_t i = group == 0 ? 0 : ends_[group - 1]; i < end; ++i) {
+      const uint64_t word = lanes_[i / kMostLaneWords][static_cast<int64_t>(i % kMostLaneWords)];
+      in_.Require(word >> kTagBits < keys_, "its index has an unknown key");
+      work(static_cast<Id>(word >> kTagBits), word & kTagMask);
+    }
+  }
+
+ private:
+  Decoder in_;
+  uint64_t keys_;
+  Lane ends_;
+  uint64_t count_;
+  absl::InlinedVector<Lane, 2> lanes_;
+};
 
 void FindAlike(std::span<const Hashed> keys, Buffer<Id>& alike) {
   // Within a block, the low bits of a hash rule out nearly all.
@@ -105,7 +137,6 @@ std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes,
 
   std::vector<Block> index(blocks);
   std::mutex mutex;
-  constexpr int64_t kBlocksAtOnce = 128;
   ParallelFor(threads, (blocks + kBlocksAtOnce - 1) / kBlocksAtOnce, [&](int64_t task) {
     StopIfAsked();
     const int64_t first = task * kBlocksAtOnce;
@@ -141,25 +172,45 @@ void ProbeIndex(const File& file, std::span<const Block> index, std::span<const 
     firsts.push_back(i);
   }
   firsts.push_back(hashes.size());
-  std::vector<Lane> lanes;
-  ReadBlocks(file, wanted, [&](size_t block, Decoder in) {
-    const Lane ends(in, kGroups);
-    const uint64_t count = ends[kGroups - 1];
-    in.Require(count <= static_cast<uint64_t>(keys), "its index has too many keys");
-    lanes.clear();
-    for (uint64_t first = 0; first < count; first += kMostLaneWords)
-      lanes.emplace_back(in, std::min<uint64_t>(kMostLaneWords, count - first));
-    for (const uint32_t hash : hashes.subspan(firsts[block], firsts[block + 1] - firsts[block])) {
-      const int group = split.GroupOf(hash);
-      const uint64_t end = std::min(count, ends[group]);
-      for (uint64_t i = group == 0 ? 0 : ends[group - 1]; i < end; ++i) {
-        const uint64_t word = lanes[i / kMostLaneWords][static_cast<int64_t>(i % kMostLaneWords)];
-        if (((word ^ hash) & kTagMask) != 0) continue;
-        in.Require(word >> kTagBits < static_cast<uint64_t>(keys), "its index has an unknown key");
-        found.Push(first_key + static_cast<Id>(word >> kTagBits));
-      }
+  ReadBlocks(file, wanted, [&](size_t i, Decoder in) {
+    const IndexBlock block(in, keys);
+    for (const uint32_t hash : hashes.subspan(firsts[i], firsts[i + 1] - firsts[i])) {
+      block.ForEachIn(split.GroupOf(hash), [&](Id key, uint64_t tag) {
+        if (tag == (hash & kTagMask)) found.Push(first_key + key);
+      });
     }
   });
+}
+
+bool IndexLeadsTo(const File& file, std::span<const Block> index, int64_t keys, Id first,
+                  std::span<const uint32_t> hashes, int threads) {
+  const Split split{std::min(kMostBlockBits, std::countr_zero(index.size()))};
+  const int64_t blocks = int64_t{1} << split.block_bits;
+  Buffer<uint8_t> is_found(std::ssize(hashes), 0);
+  ParallelFor(threads, (blocks + kBlocksAtOnce - 1) / kBlocksAtOnce, [&](int64_t task) {
+    StopIfAsked();
+    const int64_t first_block = task * kBlocksAtOnce;
+    const int shift = 32 - split.block_bits - kGroupBits;
+    Buffer<Hashed> listed;  // with only the bits that the index goes by
+    ReadBlocks(file, index.subspan(first_block, std::min(kBlocksAtOnce, blocks - first_block)),
+               [&](size_t i, Decoder in) {
+      const IndexBlock block(in, keys);
+      listed.Resize(0);
+      for (int group = 0; group < kGroups; ++group) {
+        const uint64_t place = ((first_block + i) << kGroupBits | group) << shift;
+        block.ForEachIn(group, [&](Id key, uint64_t tag) {
+          if (key < first || key - first >= std::ssize(hashes)) return;
+          Prefetch(&hashes[key - first]);
+          listed.Push({static_cast<uint32_t>(place | tag), key - first});
+        });
+      }
+      for (const auto [hash, key] : listed) {
+        if ((hashes[key] & (UINT32_MAX << shift | kTagMask)) == hash)
+          std::atomic_ref(is_found[key]).store(1, std::memory_order_relaxed);
+      }
+    });
+  });
+  return std::ranges::count(is_found, 0) == 0;
 }
 
 }  // namespace zipper::internal

@@ -21,6 +21,10 @@ std::vector<Block> WriteIndex(std::span<const std::span<const uint32_t>> hashes,
 void ProbeIndex(const File& file, std::span<const Block> index, std::span<const uint32_t> hashes,
                 Id first_key, int64_t keys, Buffer<Id>& found);
 
+// Whether a probe would find each of some consecutive keys, which have these hashes.
+bool IndexLeadsTo(const File& file, std::span<const Block> index, int64_t keys, Id first,
+                  std::span<const uint32_t> hashes, int threads);
+
 }  // namespace zipper::internal
 
 #endif  // ZIPPER_STORE_KEY_INDEX_H_

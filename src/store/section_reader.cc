@@ -103,6 +103,10 @@ void SectionReader::Probe(std::span<const uint32_t> hashes, Buffer<Id>& found) c
     ProbeIndex(*file_, contents().index, hashes, first_key_, section_.keys, found);
 }
 
+bool SectionReader::LeadsTo(Id first, std::span<const uint32_t> hashes, int threads) const {
+  return IndexLeadsTo(*file_, contents().index, section_.keys, first - first_key_, hashes, threads);
+}
+
 void SectionReader::FindActive(Period period, Buffer<Id>& found) const {
   if (section_.latest < period.start) return;
   std::vector<Block> wanted;

@@ -57,6 +57,8 @@ class SectionReader {
 
   // Adds the keys that may have these hashes.
   void Probe(std::span<const uint32_t> hashes, Buffer<Id>& found) const;
+  // Whether that finds each of some consecutive keys that were new here, which have these hashes.
+  bool LeadsTo(Id first, std::span<const uint32_t> hashes, int threads) const;
   // Adds the keys that may have an observation in a period, or a repair that reaches it.
   void FindActive(Period period, Buffer<Id>& found) const;
   // Fills row `first + i` of the store with `keys[i]`, for those that were new in this section.

@@ -147,25 +147,26 @@ std::shared_ptr<const Answer> LookUpAll(const View& view, int first, int end, co
 
 // Checks that a section's index leads to each of its keys, and that they belong to the bucket.
 void VerifyIndex(const View& view, int bucket, const SectionReader& reader) {
-  constexpr int64_t kKeysAtOnce = 32 * kSliceKeys;
+  const Definition& table = view.table();
+  const int64_t limit = table.options.memory_limit;
+  const int64_t at_once = limit == 0 ? kMostIds : std::max(limit, Budget::kLeastBytes) / 16;
+  const int64_t step = view.SliceKeys(bucket);
   const int64_t end = reader.first_key() + reader.section().keys;
-  const int64_t step = std::min(kKeysAtOnce, 32 * view.SliceKeys(bucket));
-  ParallelFor(view.table().threads, (reader.section().keys + step - 1) / step, [&](int64_t task) {
-    const int64_t first = reader.first_key() + task * step;
-    const Buffer<Id> keys = KeyRange(first, std::min(end, first + step));
-    RowStore rows(view.table().LayoutOf(view.table().key));
-    reader.ReadKeys(keys, rows, rows.Extend(keys.size()));
-    Buffer<uint32_t> hashes;
-    for (const uint64_t hash : HashStore(rows)) {
-      if (view.BucketOf(hash) != bucket) Damaged(reader.path(), "it has a key of another bucket");
-      hashes.Push(static_cast<uint32_t>(hash));
-    }
-    SortUnique(hashes);
-    Buffer<Id> found;
-    reader.Probe(hashes, found);
-    SortUnique(found);
-    if (!std::ranges::includes(found, keys)) Damaged(reader.path(), "its index lacks a key");
-  });
+  for (int64_t first = reader.first_key(); first < end; first += at_once) {
+    Buffer<uint32_t> hashes(std::min(at_once, end - first));
+    ParallelFor(table.threads, (hashes.size() + step - 1) / step, [&](int64_t task) {
+      int64_t next = task * step;
+      const Buffer<Id> keys = KeyRange(first + next, first + std::min(hashes.size(), next + step));
+      RowStore rows(table.LayoutOf(table.key));
+      reader.ReadKeys(keys, rows, rows.Extend(keys.size()));
+      for (const uint64_t hash : HashStore(rows)) {
+        if (view.BucketOf(hash) != bucket) Damaged(reader.path(), "it has a key of another bucket");
+        hashes[next++] = static_cast<uint32_t>(hash);
+      }
+    });
+    if (!reader.LeadsTo(static_cast<Id>(first), hashes, table.threads))
+      Damaged(reader.path(), "its index lacks a key");
+  }
 }
 
 }  // namespace
