@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(zipper VERSION 0.1.0 DESCRIPTION "Embedded zipper tables (SCD type 2)" LANGUAGES C CXX)
 
 option(ZIPPER_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -5,10 +5,10 @@ channels:
   - nodefaults
 dependencies:
   # Building
-  - gcc=14
-  - gxx=14
+  - gcc=16
+  - gxx=16
   - binutils
-  - cmake>=3.25
+  - cmake>=4.4
   - ninja
   - ccache
   # The library and its tests
@@ -26,7 +26,7 @@ dependencies:
   - libiconv
   - openssl
   # Python, and the Arrow producers that the tests and the race use
-  - python=3.13
+  - python=3.13  # the latest that all of these are built for
   - numpy
   - pyarrow
   - pandas
@@ -42,8 +42,8 @@ dependencies:
   - auditwheel
   - patchelf
   # Linters, pinned because each release formats or warns a little differently
-  - clang-format=21
-  - clang-tools=21
-  - clang-21  # for its built-in headers, which clang-tidy needs
+  - clang-format=22
+  - clang-tools=22
+  - clang-22  # for its built-in headers, which clang-tidy needs
   - ruff=0.16
   - mypy=1.20

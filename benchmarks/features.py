@@ -111,7 +111,12 @@ def daily_story(source: race.Source, first: pa.Table, key: list[str]) -> Story:
         Step("changes", "changes", {"a": day(1), "b": day(6)}, lambda p: p.changes(day(1), day(6))),
         Step("history of 1% of keys", "history", {"keys": keys}, lambda p: p.of_keys(keys)),
         Step("history of one key", "history", {"keys": keys[:1]}, lambda p: p.of_one_key(keys[:1])),
-        Step("lookup 1%", "lookup", {"rows": facts, "time_column": "day"}, lambda p: p.lookup(facts, "day")),
+        Step(
+            "lookup 1%",
+            "lookup",
+            {"rows": facts, "time_column": "day"},
+            lambda p: p.lookup(facts, "day"),
+        ),
         Step("verify", "verify", {}, lambda p: p.verify()),
         Step("rollback a snapshot", "rollback", {"to": day(5)}, lambda p: p.rollback(day(5))),
         Step("undo", "undo"),
@@ -131,7 +136,9 @@ def all_stories(source: race.Source, first: pa.Table, key: list[str]) -> list[St
         table.prepare(step.verb, **step.options)()
     history = table.history()
     daily.checksum = race.checksum(history)
-    adopt = Step("adopt", "adopt", {"rows": history, "end": "inclusive"}, lambda p: p.adopt(history))
+    adopt = Step(
+        "adopt", "adopt", {"rows": history, "end": "inclusive"}, lambda p: p.adopt(history)
+    )
     delta = source.delta(max(10, len(first) // 100))
     grouped = [
         Step("init with a group", "init", {"rows": first, "at": day(0)}),

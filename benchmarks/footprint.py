@@ -35,7 +35,9 @@ def main(shape: str, keys: int) -> None:
 
     table.init(first, at=day)
     show("each key", keys)
-    deltas = [table.merge(source.delta(keys // 100), at=(day := day + race.ONE_DAY)) for _ in range(30)]
+    deltas = [
+        table.merge(source.delta(keys // 100), at=(day := day + race.ONE_DAY)) for _ in range(30)
+    ]
     show("each delta row", sum(report.rows_read for report in deltas))
     report = table.merge(source.snapshot(False), at=day + race.ONE_DAY, snapshot=True)
     show("each changed snapshot row", report.keys_added + report.keys_changed + report.keys_removed)

@@ -169,7 +169,9 @@ class Cpp(Library):
     def call(self, verb: str, rows: pa.Table | None, options: dict) -> pa.Table | None:
         function = built("bin/bench_cpp_calls.so").bench_call
         function.restype = ctypes.c_char_p
-        words = [str(word).encode() for pair in options.items() if pair[0] != "keys" for word in pair]
+        words = [
+            str(word).encode() for pair in options.items() if pair[0] != "keys" for word in pair
+        ]
         out = new_stream() if verb in READS else None
         failure = function(
             verb.encode(),
@@ -186,10 +188,14 @@ class Command:
 
     def __init__(self, path: Path, _schema: pa.Schema, key: list[str], grouped=None) -> None:
         self.path, self.result = path, path.with_name("result.arrow")
-        self.definition = ["--key", ",".join(key)] + ["--group", f"{GROUP}={grouped}"] * bool(grouped)
+        self.definition = ["--key", ",".join(key)] + ["--group", f"{GROUP}={grouped}"] * bool(
+            grouped
+        )
 
     def prepare(self, verb: str, rows: pa.Table | None = None, **options) -> Callable:
-        words = [verb.replace("_", "-"), self.path] + ([] if rows is None else [self.word_for(rows)])
+        words = [verb.replace("_", "-"), self.path] + (
+            [] if rows is None else [self.word_for(rows)]
+        )
         for name, value in options.items():
             words += ["--" + name.replace("_", "-")] * (name not in POSITIONAL)
             words += [self.word_for(value)] * (value is not True)

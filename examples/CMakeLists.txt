@@ -23,6 +23,7 @@ foreach(file IN LISTS files)
     set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
     target_link_libraries(${name} PRIVATE zipper_c)
   else()
+    set_target_properties(${name} PROPERTIES CXX_STANDARD 20)
     target_link_libraries(${name} PRIVATE zipper::zipper)
   endif()
 

@@ -3,7 +3,8 @@
 
 environment=$root/.env
 conda_tools="micromamba, mamba or conda"
-debian_packages=(g++ cmake ninja-build libabsl-dev libfmt-dev libxxhash-dev libzstd-dev doctest-dev
+system_path=/usr/local/bin:/usr/bin:/bin # as in CMakePresets.json
+debian_packages=(ninja-build libabsl-dev libfmt-dev libxxhash-dev libzstd-dev doctest-dev
   tzdata pkgconf dpkg-dev file git abigail-tools)
 
 # These let two checkouts share ccache's results.
@@ -79,7 +80,7 @@ use_debian() { type -P apt-get >/dev/null && locked debian install_debian_packag
 tool_for() {
   case $1 in
     conda | stress | fuzz) echo "$environment/bin/$2" ;;
-    *) echo "/usr/bin/$2" ;;
+    *) PATH=$system_path type -P "$2" || fail "this needs CMake 4.4 and GCC 16, in $system_path" ;;
   esac
 }
 

@@ -4,7 +4,7 @@ stages=(conda spark stress asan tsan system install)
 
 run_ctest() {
   local preset=$1 launcher=()
-  # GCC 12's sanitizers crash at start-up on kernels that randomise many address bits. Some
+  # Sanitizers can fail to start on kernels that randomise many address bits. Some
   # containers forbid turning that off, hence the trial.
   if [[ $preset == ?san ]] && setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
   "${launcher[@]}" "$(tool_for "$preset" ctest)" --preset "$preset" --parallel "$(nproc)" "${@:2}"

@@ -10,7 +10,6 @@ set_target_properties(
              OUTPUT_NAME _native
              SUFFIX .abi3.so
              LIBRARY_OUTPUT_DIRECTORY ${package}
-             C_STANDARD 11
              C_VISIBILITY_PRESET hidden
              INSTALL_RPATH $ORIGIN)
 target_link_libraries(zipper_python PRIVATE zipper_c Python::Module)

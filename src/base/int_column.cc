@@ -46,8 +46,8 @@ bool IsLine(const T* values, int64_t count, int64_t step_mask) {
 
 constinit const IntColumn::Lines IntColumn::kLines = [] {
   Lines lines = {};
-  std::iota(lines.wide_steps.begin(), lines.wide_steps.end(), 0);
-  std::iota(lines.narrow_steps.begin(), lines.narrow_steps.end(), 0);
+  std::ranges::iota(lines.wide_steps, 0);
+  std::ranges::iota(lines.narrow_steps, 0);
   return lines;
 }();
 

@@ -20,7 +20,7 @@ namespace {
 bool IsLogged(const ZipperTable& table, const std::string& batch_id) {
   if (batch_id.empty()) return false;
   const auto ids = Require(Require(table.Log()).Column<std::string>("batch_id"));
-  return std::ranges::count(ids, batch_id) > 0;
+  return std::ranges::contains(ids, batch_id);
 }
 
 // The files of one commit.

@@ -61,7 +61,7 @@ std::string Reword(std::string_view text, const files::Input* input) {
       out += input->PlaceOf(row).ToString();
       text = after;
     } else if (!out.ends_with('/') &&
-               (absl::ConsumePrefix(&text, "=") || std::ranges::count(kOptionNames, word) > 0)) {
+               (absl::ConsumePrefix(&text, "=") || std::ranges::contains(kOptionNames, word))) {
       out += "--" + absl::StrReplaceAll(word, {{"_", "-"}});
       absl::ConsumePrefix(&text, "True");
       if (absl::ConsumePrefix(&text, "\"")) {

@@ -24,7 +24,8 @@ std::unique_ptr<Converter> DictionaryConverter(const ColumnType& from, const Col
     std::array<int64_t, kBlockRows> positions;
     const auto read = [&]<typename Index>(Index) {
       for (int i = 0; i < block.count; ++i)
-        positions[i] = static_cast<int64_t>(Load<Index>(block.Bytes(1) + block.At(i) * sizeof(Index)));
+        positions[i] =
+            static_cast<int64_t>(Load<Index>(block.Bytes(1) + block.At(i) * sizeof(Index)));
     };
     if (width == 1) is_signed ? read(int8_t{}) : read(uint8_t{});
     if (width == 2) is_signed ? read(int16_t{}) : read(uint16_t{});
@@ -33,7 +34,8 @@ std::unique_ptr<Converter> DictionaryConverter(const ColumnType& from, const Col
     const ArrowArray* dictionary = block.array->dictionary;
     block.nulls.ForEach([&](int i) { positions[i] = 0; });
     uint64_t last = 0;
-    for (int i = 0; i < block.count; ++i) last = std::max(last, static_cast<uint64_t>(positions[i]));
+    for (int i = 0; i < block.count; ++i)
+      last = std::max(last, static_cast<uint64_t>(positions[i]));
     for (int i = 0; std::cmp_greater_equal(last, dictionary->length) && i < block.count; ++i) {
       if (!block.nulls[i]) MalformedArray(name, "an index is outside its dictionary");
     }

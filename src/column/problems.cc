@@ -52,7 +52,7 @@ void Problems::Add(int64_t row, int column, const Fault& fault) {
 
 bool Problems::TouchKey() const {
   return std::ranges::any_of(
-      causes_, [&](const Cause& cause) { return std::ranges::count(key_, cause.column) > 0; });
+      causes_, [&](const Cause& cause) { return std::ranges::contains(key_, cause.column); });
 }
 
 Refusal::Cause Problems::Explain(const Cause& cause) const {
@@ -65,7 +65,7 @@ Refusal::Cause Problems::Explain(const Cause& cause) const {
   std::ranges::partial_sort_copy(cause.rows, rows, {}, cited, cited);
   for (const int64_t row : rows) {
     std::string facts = key_.empty() ? "" : "key " + Citation(input_, key_).Of(row);
-    if (has_column && std::ranges::count(key_, cause.column) == 0) {
+    if (has_column && !std::ranges::contains(key_, cause.column)) {
       facts += (facts.empty() ? "value " : ", value ") + Citation(input_, {cause.column}).Of(row);
     }
     explained.rows.emplace_back(cited(row), std::move(facts));

@@ -198,7 +198,7 @@ ColumnType ColumnType::Parse(const ArrowSchema& schema, const std::string& colum
 
 ColumnType ColumnType::Parse(const Field& field, int depth) {
   CheckSize(field.name, depth, std::ssize(field.type.children));
-  if (!IsUtf8(field.name) || field.name.find('\0') != std::string::npos) {
+  if (!IsUtf8(field.name) || field.name.contains('\0')) {
     BadCall("the column name {} is not UTF-8 text", Quoted(field.name));
   }
   if (!IsMetadata(field.type.metadata)) {

@@ -56,9 +56,7 @@ struct ColumnType {
   bool IsBytes() const { return kind == Kind::kText || kind == Kind::kBinary; }
   bool IsNested() const { return kind == Kind::kList || kind == Kind::kStruct; }
   bool IsMap() const { return format == "+m"; }
-  bool IsUuid() const {
-    return format == "w:16" && metadata.find("arrow.uuid") != std::string::npos;
-  }
+  bool IsUuid() const { return format == "w:16" && metadata.contains("arrow.uuid"); }
   bool HasFloat() const;
   // Whether a row holds it as a TextCell.
   bool InTextCell() const;

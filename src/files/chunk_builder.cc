@@ -110,7 +110,7 @@ void ChunkBuilder::AddKey(std::span<const Cell> cells, std::span<const int> posi
     if (!parser->Append(cell) || !IsUtf8(cell.value_or(""))) return;
     if (parser->Finish()->null_count == 0) key[part] = *cell;
   }
-  if (key != Key(key.size()) && std::ranges::count(bad.keys, key) == 0) bad.keys.push_back(key);
+  if (key != Key(key.size()) && !std::ranges::contains(bad.keys, key)) bad.keys.push_back(key);
 }
 
 Chunk ChunkBuilder::Finish() {

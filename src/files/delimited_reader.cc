@@ -135,7 +135,7 @@ class BlockParser {
     const std::vector<int>& key = file_.layout.key;
     if (std::ranges::any_of(key, [&](int at) { return at >= std::ssize(cells_); })) return bad;
     int leading = 0;
-    while (std::ranges::count(key, leading) > 0) ++leading;
+    while (std::ranges::contains(key, leading)) ++leading;
     const int extra = static_cast<int>(std::ssize(cells_) - width_);
     for (int shift = std::min(extra, 0); shift <= std::max(extra, 0); ++shift) {
       for (const int first_moved : key) {
@@ -196,7 +196,7 @@ class DelimitedDecoder final : public Decoder {
     const std::string_view lines = blocks_.Peek();
     const std::optional<Header> header = FindHeader(lines, format, plan);
     if (!header) Refuse("the file is empty: expected a header");
-    if (!IsUtf8(header->text) || header->text.find('\0') != std::string::npos) {
+    if (!IsUtf8(header->text) || header->text.contains('\0')) {
       Refuse(
           "the header, {}, is not UTF-8 text: name the encoding, as in --encoding gbk or "
           "--encoding utf-16, or the format with --format",

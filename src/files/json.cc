@@ -1,7 +1,6 @@
 #include "files/json.h"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 #include <rapidjson/writer.h>
 
@@ -26,14 +25,10 @@ struct JsonSplitter::Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, H
 
   bool Null() { return Add(JsonKind::kNull, {}); }
   bool Bool(bool value) { return Add(JsonKind::kBool, value ? "true" : "false"); }
-  bool RawNumber(const char* data, Size size, bool) {
-    return Add(JsonKind::kNumber, Keep(data, size));
-  }
-  bool String(const char* data, Size size, bool) {
-    return Add(JsonKind::kString, Keep(data, size));
-  }
+  bool RawNumber(const char* data, Size size, bool) { return Add(JsonKind::kNumber, {data, size}); }
+  bool String(const char* data, Size size, bool) { return Add(JsonKind::kString, {data, size}); }
   bool Key(const char* data, Size size, bool) {
-    if (depth == 1) name = Keep(data, size);
+    if (depth == 1) name = {data, size};
     return true;
   }
   bool StartObject() { return Start(true); }
@@ -44,38 +39,36 @@ struct JsonSplitter::Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, H
   // The iterative parser calls these two while it stands on the bracket.
   bool Start(bool is_object) {
     if (depth == 0) owner.is_object_ = is_object;
-    if (depth++ == 1) start = stream.src_;
+    if (depth++ == 1) start = stream.Tell();
     return true;
   }
-  bool End(JsonKind kind) { return --depth == 0 || Add(kind, {start, stream.src_ + 1}); }
+  bool End(JsonKind kind) {
+    return --depth == 0 || Add(kind, whole.substr(start, stream.Tell() + 1 - start));
+  }
 
   bool Add(JsonKind kind, std::string_view text) {
     if (depth == 1) owner.members_.push_back({name, kind, text});
     return depth > 0;
   }
-  std::string_view Keep(const char* data, size_t size) {
-    if (depth != 1) return {};
-    owner.strings_.append(data, size);
-    return std::string_view(owner.strings_).substr(owner.strings_.size() - size);
-  }
 
   JsonSplitter& owner;
-  const rapidjson::MemoryStream& stream;
+  std::string_view whole;
+  rapidjson::InsituStringStream& stream;
   int depth = 0;
   std::string_view name = {};
-  const char* start = nullptr;
+  size_t start = 0;
 };
 
 std::string JsonSplitter::Split(std::string_view text) {
   members_.clear();
-  strings_.clear();
-  strings_.reserve(text.size());  // decoding never lengthens, so no view of it will dangle
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  Handler handler{{}, *this, stream};
+  strings_ = text;  // its strings are decoded where they lie
+  rapidjson::InsituStringStream stream(strings_.data());
+  Handler handler{{}, *this, text, stream};
   thread_local rapidjson::Reader reader;
   const rapidjson::ParseResult result =
-      reader.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag |
-                   rapidjson::kParseNanAndInfFlag>(stream, handler);
+      reader.Parse<rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
+                   rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag>(stream,
+                                                                                           handler);
   if (result.Code() == rapidjson::kParseErrorTermination) return "it is a single value";
   if (!result.IsError()) return stream.Tell() == text.size() ? "" : "it has a NUL byte";
   const std::string_view cause = rapidjson::GetParseError_En(result.Code());

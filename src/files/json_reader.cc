@@ -53,7 +53,7 @@ Schema FirstFields(std::string_view lines, const Part& part, const ReadPlan& pla
   Schema fields;
   const auto add = [&](const std::vector<std::string>& names) {
     for (const std::string& name : names) {
-      const bool is_level = std::ranges::count(part.levels, name, &Level::name) > 0;
+      const bool is_level = std::ranges::contains(part.levels, name, &Level::name);
       if (FindField(fields, name) == nullptr && !is_level) fields.push_back({name, Type::Text()});
     }
   };

@@ -93,8 +93,8 @@ void CheckMd5(const std::vector<Part>& parts, const std::string& expected) {
   if (IsDigest(expected) && parts.size() > 1) {
     Misuse("--md5 has one digest for {} files: give a file that lists them", parts.size());
   }
-  const std::vector<Entry> entries =
-      IsDigest(expected) ? std::vector<Entry>{{expected, ""}} : ReadEntries(expected);
+  std::vector<Entry> entries = {{expected, ""}};
+  if (!IsDigest(expected)) entries = ReadEntries(expected);
   std::set<const Entry*> used;
   std::set<std::string_view> whole_folders;
   for (const Part& part : parts) {

@@ -181,7 +181,7 @@ class OrcWriter final : public Writer {
     arrow::FieldVector fields;
     int64_t id = 1;  // ORC numbers every type of the tree, from the root
     for (const auto& field : plan.schema->fields()) {
-      if (std::ranges::count(plan.filtered_columns, std::ssize(fields)) > 0) {
+      if (std::ranges::contains(plan.filtered_columns, std::ssize(fields))) {
         options.bloom_filter_columns.push_back(id);
       }
       id += CountTypes(*field->type());

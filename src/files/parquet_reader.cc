@@ -24,7 +24,7 @@ class GroupReader {
       : use_threads_(file.properties().use_threads()) {
     const std::vector<parquet::arrow::SchemaField>& fields = file.manifest().schema_fields;
     std::vector<int> other_leaves(file.manifest().descr->num_columns());
-    std::iota(other_leaves.begin(), other_leaves.end(), 0);
+    std::ranges::iota(other_leaves, 0);
     for (int i = 0; i < std::ssize(fields); ++i) {
       const arrow::Type::type type = fields[i].field->type()->id();
       const int leaf = fields[i].column_index;
@@ -101,7 +101,7 @@ class ParquetDecoder final : public Decoder {
     Check(reader_->GetSchema(&schema));
     MarkInstants(part, plan);
     std::vector<int> groups(metadata_->num_row_groups());
-    std::iota(groups.begin(), groups.end(), 0);
+    std::ranges::iota(groups, 0);
     if (!by_group_) all_groups_.emplace(*reader_, groups);
   }
 

@@ -17,9 +17,7 @@ constexpr int64_t kBlockBytes = 1 << 20;
 constexpr size_t kMostRecordBytes = 256 << 20;
 
 size_t WholeRecordBytes(std::string_view lines, const Dialect& dialect) {
-  const auto has = [&](std::optional<char> mark) {
-    return mark && lines.find(*mark) != std::string_view::npos;
-  };
+  const auto has = [&](std::optional<char> mark) { return mark && lines.contains(*mark); };
   if (!has(dialect.quote) && !has(dialect.escape)) return lines.size();
   Tokenizer tokenizer(dialect, lines);
   for (Record record; tokenizer.Next(record);) {
@@ -63,11 +61,13 @@ void TextBlocks::ReadMore() {
   const int64_t held = std::ssize(raw);
   // Doubling keeps the search for the end of a very long record linear.
   const int64_t wanted = std::max(kBlockBytes, std::ssize(text_));
-  raw.resize(held + wanted);
-  const arrow::Result<int64_t> bytes = stream_->Read(wanted, raw.data() + held);
+  arrow::Result<int64_t> bytes;
+  raw.resize_and_overwrite(held + wanted, [&](char* data, size_t) {
+    bytes = stream_->Read(wanted, data + held);
+    return held + bytes.ValueOr(0);
+  });
   if (!bytes.ok())
     Refuse("the file is damaged or cut off: {}", Printable(bytes.status().message()));
-  raw.resize(held + *bytes);
   ended_ = *bytes < wanted;
   if (!transcoder_) return;
   // A byte that is never UTF-8 stands for what cannot be read, so that its line is cited.

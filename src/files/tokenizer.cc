@@ -7,8 +7,15 @@
 namespace zipper::files {
 
 std::string_view TakeLine(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(text.begin(), end);
+  // A piece at a time, or a file with only one kind of line end would be searched again and again.
+  constexpr size_t kPieceBytes = 256;
+  size_t size = 0;
+  for (size_t found = kPieceBytes; found == kPieceBytes; size += found) {
+    std::string_view piece = text.substr(size, kPieceBytes);
+    piece = piece.substr(0, piece.find('\n'));
+    found = std::min(piece.size(), piece.find('\r'));
+  }
+  const std::string_view line = text.substr(0, size);
   text.remove_prefix(line.size());
   text.remove_prefix(LineEndBytes(text));
   return line;

@@ -80,7 +80,7 @@ void Track::FindAll(std::span<Id> keys, const Tick* times) const {
   std::array<int, kBlockRows> rows;
   std::array<Tick, kBlockRows> ticks;
   size_t count = keys.size();
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   heads.Gather<Id>(keys, kNone, going.data());
   for (int step = 0; step < kStepsTogether && count > 0; ++step) {
     time.Gather({going.data(), count}, kBeforeAll, ticks.data());
@@ -91,8 +91,7 @@ void Track::FindAll(std::span<Id> keys, const Tick* times) const {
     }
     prev.Gather({going.data(), count}, kNone, going.data());
   }
-  for (const int i : std::span(rows.data(), count))
-    versions[i] = Seek(keys[i], times[i]).before;
+  for (const int i : std::span(rows.data(), count)) versions[i] = Seek(keys[i], times[i]).before;
   stop.Gather({versions.data(), keys.size()}, kBeforeAll, ticks.data());
   for (size_t i = 0; i < keys.size(); ++i) keys[i] = ticks[i] > times[i] ? versions[i] : kNone;
 }

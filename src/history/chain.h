@@ -85,8 +85,8 @@ class Track : public Chain {
     return version != kNone && stop[version] > at ? version : kNone;
   }
 
-  // Replaces each of up to kBlockRows keys, or kNone, with its version at its time. It goes back one
-  // step for all at once, so that their cache misses overlap.
+  // Replaces each of up to kBlockRows keys, or kNone, with its version at its time. It goes back
+  // one step for all at once, so that their cache misses overlap.
   void FindAll(std::span<Id> keys, const Tick* times) const;
 
   IntColumn stop;

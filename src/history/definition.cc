@@ -111,7 +111,7 @@ void Definition::CheckResultNames() const {
   const auto add = [&](const std::string& suffix) {
     for (const std::string& edge : {options.start_column, options.end_column}) {
       const std::string name = edge + suffix;
-      if (edge.empty() || !IsUtf8(name) || name.find('\0') != std::string::npos) {
+      if (edge.empty() || !IsUtf8(name) || name.contains('\0')) {
         BadCall("{} cannot be the name of a column", Quoted(name));
       }
       if (Find(name) >= 0 || !added.insert(name).second) {

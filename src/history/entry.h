@@ -5,6 +5,7 @@
 #define ZIPPER_HISTORY_ENTRY_H_
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "history/timelines.h"
@@ -24,14 +25,18 @@ struct Entry {
 
   // A whole observation of a key that has no other.
   static Entry First(const Stamp& at, FamilySet families) {
-    return {.time = at.time, .extra = at.rank, .own = families, .difference = families,
-            .rank_kind = at.kind, .is_last = true};
+    return {.time = at.time,
+            .extra = at.rank,
+            .own = families,
+            .difference = families,
+            .rank_kind = at.kind,
+            .is_last = true};
   }
 
   // Whether it is an observation with no rank that brings all of its values.
   bool IsPlain(FamilySet families) const {
-    return (static_cast<int>(kind) | static_cast<int>(rank_kind) | extra | keep | int{absent}) ==
-               0 &&
+    return (std::to_underlying(kind) | std::to_underlying(rank_kind) | extra | keep |
+            int{absent}) == 0 &&
            own == families;
   }
 

@@ -103,7 +103,7 @@ Id Timelines::ImpliedSnapshot(Id key, Id mark, Tick earliest) const {
 }
 
 int Timelines::NumberOf(const KeptColumns& columns_kept) {
-  if (std::ranges::count(columns_kept, true) == 0) return kWhole;
+  if (!std::ranges::contains(columns_kept, true)) return kWhole;
   const auto found = std::ranges::find(kept_columns, columns_kept);
   if (found != kept_columns.end()) return static_cast<int>(found - kept_columns.begin());
   kept_columns.push_back(columns_kept);

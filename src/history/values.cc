@@ -110,7 +110,7 @@ void Values::StoreParts(int index, uint8_t* block, std::span<Id> parts, const ui
   const int64_t width = layout.width();
   const int count = static_cast<int>(parts.size());
   if (left_out == nullptr && std::ranges::count(parts, kAbsent) == count)
-    return std::iota(parts.begin(), parts.end(), store.Append(block, count));
+    return static_cast<void>(std::ranges::iota(parts, store.Append(block, count)));
   std::array<const uint8_t*, kBlockRows> beside;
   store.Fetch(parts, beside.data());
   std::array<int, kBlockRows> changed;

@@ -222,7 +222,7 @@ template void Lane::ReadAs<uint64_t>(std::span<const Slot>, void*, int64_t) cons
 std::span<const Slot> AllSlots(int64_t count) {
   static constexpr auto kAll = [] {
     std::array<Slot, kMostLaneWords> all = {};
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     return all;
   }();
   return std::span(kAll).first(count);

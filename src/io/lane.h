@@ -45,7 +45,8 @@ class Lane {
 
   uint64_t operator[](int64_t slot) const {
     const uint64_t field = Load<uint64_t>(fields_ + slot * bits_ / 8) >> slot * bits_ % 8;
-    return shape_.base + slot * shape_.step + (shift_ >= 0 ? field << shift_ & shape_.mask : Spread(field));
+    return shape_.base + slot * shape_.step +
+           (shift_ >= 0 ? field << shift_ & shape_.mask : Spread(field));
   }
   void Read(std::span<const Slot> slots, uint64_t* out) const {
     ReadAs<uint64_t>(slots, out, sizeof(uint64_t));

@@ -105,7 +105,7 @@ void TakeRows(Decoder& in, std::span<const int> cells, std::span<const Slot> slo
 
 std::vector<int> AllCells(const RowLayout& layout) {
   std::vector<int> cells(layout.cells().size());
-  std::iota(cells.begin(), cells.end(), 0);
+  std::ranges::iota(cells, 0);
   return cells;
 }
 

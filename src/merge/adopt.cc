@@ -32,10 +32,12 @@ void RefuseFlaws(const ForeignHistory& history, const Input& input, const TimeAx
 
 // A version is an observation at its start and, unless another starts there, an absence at its
 // stop.
-Observations ToObservations(const ForeignHistory& history, std::span<const std::span<Observation>> parts,
-                            Tick never, int threads) {
+Observations ToObservations(const ForeignHistory& history,
+                            std::span<const std::span<Observation>> parts, Tick never,
+                            int threads) {
   std::vector<int64_t> starts = {0};
-  for (const std::span<Observation> part : parts) starts.push_back(starts.back() + 2 * std::ssize(part));
+  for (const std::span<Observation> part : parts)
+    starts.push_back(starts.back() + 2 * std::ssize(part));
   if (starts.back() > kMostIds) PastLimit("a table in memory holds at most {} changes", kMostIds);
   Observations out;
   out.storage.Resize(starts.back());

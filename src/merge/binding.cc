@@ -18,7 +18,7 @@ Binding::Binding(const Definition& table, const Input& input,
   std::vector<std::string> unknown;
   for (int i = 0; i < std::ssize(input.columns); ++i) {
     const std::string& name = input.columns[i].name;
-    if (std::ranges::count(ignored, name) > 0) continue;
+    if (std::ranges::contains(ignored, name)) continue;
     if (const int column = table.Find(name); column >= 0) {
       if (std::exchange(sources[column], i) >= 0) input.Find(name);  // refuses the pair
     } else if (!IsUnnamedIndex(name) && std::ranges::none_of(controls, [&](const Control& c) {

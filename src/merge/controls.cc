@@ -44,7 +44,8 @@ Buffer<Stamp> Controls::Times(const std::string& column, TimeUse use, std::optio
   return stamps;
 }
 
-Buffer<Tick> Controls::Ticks(const std::string& column, TimeUse use, std::optional<Tick> if_null) const {
+Buffer<Tick> Controls::Ticks(const std::string& column, TimeUse use,
+                             std::optional<Tick> if_null) const {
   Buffer<Tick> ticks(rows_.size());
   ForEachTime(column, use, if_null ? std::optional(Stamp{*if_null}) : std::nullopt,
               {INT64_MIN, INT64_MAX}, INT64_MIN,

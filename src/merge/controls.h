@@ -19,7 +19,8 @@ class Controls {
   Buffer<Stamp> Times(const std::string& column, TimeUse use, std::optional<Stamp> if_null = {},
                       Period window = {INT64_MIN, INT64_MAX}, Tick seal = INT64_MIN) const;
   // The same with no ranks, in a third of the memory.
-  Buffer<Tick> Ticks(const std::string& column, TimeUse use, std::optional<Tick> if_null = {}) const;
+  Buffer<Tick> Ticks(const std::string& column, TimeUse use,
+                     std::optional<Tick> if_null = {}) const;
   // Replaces the ranks of `stamps`.
   void Ranks(const std::string& column, Buffer<Stamp>& stamps) const;
   // Empty if no column is named.

@@ -145,7 +145,7 @@ uint64_t Operation::Checksum(const Definition& table, const Input& input) const 
         if constexpr (requires { options.ignore_columns; }) {
           for (int i = 0; i < std::ssize(input.columns); ++i) {
             const std::string& name = input.columns[i].name;
-            if (!IsUnnamedIndex(name) && std::ranges::count(options.ignore_columns, name) == 0)
+            if (!IsUnnamedIndex(name) && !std::ranges::contains(options.ignore_columns, name))
               columns.push_back(i);
           }
         }

@@ -45,7 +45,7 @@ std::shared_ptr<Selection> Diagnose(const Input& input, const DiagnoseOptions& o
   Schema schema;
   for (const ColumnType& column : input.columns) {
     if (column.name == options.start_column || column.name == options.end_column ||
-        std::ranges::count(options.ignore_columns, column.name) > 0) {
+        std::ranges::contains(options.ignore_columns, column.name)) {
       continue;
     }
     schema.push_back(

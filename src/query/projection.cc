@@ -56,7 +56,8 @@ SelectedColumn Projection::Column(int column) {
           if (family == Definition::kKeyFamily) return track_.key.Gather(versions, kNone, out);
           if (const Policy policy = table.families[family].policy;
               policy == Policy::kOverwritten || policy == Policy::kFixed) {
-            for (const Id version : versions) *out++ = ShownPart(timelines_, track_, version, family);
+            for (const Id version : versions)
+              *out++ = ShownPart(timelines_, track_, version, family);
             return;
           }
           track_.row.Gather(versions, kNone, out);
@@ -162,7 +163,7 @@ std::shared_ptr<Selection> Menu::Choose(const std::optional<std::vector<std::str
   }
   std::vector<std::string> names = wanted.value_or(offered);
   for (const std::string& name : always) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   }
   if (names.empty()) BadCall("columns is empty: name at least one");
   auto selection = std::make_shared<Selection>();

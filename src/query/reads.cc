@@ -160,7 +160,8 @@ std::shared_ptr<Selection> Changes(const Bucket& bucket, Tick from, Tick to,
     ParallelRows(table.threads, versions.size(), [&](Task task) {
       ForEachBlock(task, [&](int64_t first, int count) {
         std::array<Id, kBlockRows> storage;
-        const std::span<Id> own = NotCovering(track, there, std::span(&versions[first], count), storage.data());
+        const std::span<Id> own =
+            NotCovering(track, there, std::span(&versions[first], count), storage.data());
         std::array<Id, kBlockRows> others;
         std::array<Tick, kBlockRows> times;
         std::fill_n(times.begin(), own.size(), there);
@@ -214,7 +215,7 @@ std::shared_ptr<Selection> Changes(const Bucket& bucket, Tick from, Tick to,
 Window Query::WindowOn(const Definition& table, Period looked_up) const {
   Window window{
       .period = kind == kLookup ? looked_up : period,
-      .whole_past = table.tracks.size() > 1 || std::ranges::count(options.extra, "version") > 0,
+      .whole_past = table.tracks.size() > 1 || std::ranges::contains(options.extra, "version"),
       .one_end = kind == kChanges};
   if (kind == kChanges)
     window.period = {std::min(period.start, period.stop), std::max(period.start, period.stop) + 1};

@@ -18,9 +18,10 @@ std::string_view FaultIn(const Timelines& timelines, int index, Id key) {
   const Log& log = timelines.log;
   // Most keys have one observation, and one version that is just the same.
   if (const Id version = track.Head(key), node = log.Head(key);
-      version != kNone && node != kNone && track.Prev(version) == kNone && log.Prev(node) == kNone &&
-      timelines.overlay.size() == 0 && track.key[version] == key && track.time[version] == log.time[node] &&
-      track.time[version] < track.stop[version] && track.row[version] == log.row[node] && log.row[node] != kAbsent)
+      version != kNone && node != kNone && track.Prev(version) == kNone &&
+      log.Prev(node) == kNone && timelines.overlay.size() == 0 && track.key[version] == key &&
+      track.time[version] == log.time[node] && track.time[version] < track.stop[version] &&
+      track.row[version] == log.row[node] && log.row[node] != kAbsent)
     return {};
   for (Id version = track.Head(key), next = kNone; version != kNone;
        next = std::exchange(version, track.Prev(version))) {

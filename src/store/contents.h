@@ -53,8 +53,9 @@ enum EntryLane {
 };
 
 inline uint64_t FlagsOf(const Entry& entry) {
-  return static_cast<uint64_t>(entry.kind) | static_cast<uint64_t>(entry.rank_kind) << 3 |
-         uint64_t{entry.absent} << 5 | uint64_t{!entry.is_last} << 6;
+  return uint64_t{std::to_underlying(entry.kind)} |
+         uint64_t{std::to_underlying(entry.rank_kind)} << 3 | uint64_t{entry.absent} << 5 |
+         uint64_t{!entry.is_last} << 6;
 }
 
 inline void SetFlags(uint64_t flags, Entry& entry) {

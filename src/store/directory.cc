@@ -39,8 +39,7 @@ bool IsOwnName(std::string_view name) {
 
 // Absolute, so that the host may change its directory.
 std::string CheckedPath(const std::string& path) {
-  if (path.empty() || path.find('\0') != std::string::npos)
-    BadCall("{} is not a path", QuotedPath(path));
+  if (path.empty() || path.contains('\0')) BadCall("{} is not a path", QuotedPath(path));
   const size_t scheme = path.find(":/");
   if (scheme != std::string::npos && scheme > 1 && path.find('/') > scheme) {
     BadCall(
@@ -114,10 +113,10 @@ void Directory::Claim() {
     }
     std::erase(names, kLock);
     if (names.empty() ||
-        (std::ranges::count(names, kUnfinished) > 0 && std::ranges::all_of(names, IsOwnName)))
+        (std::ranges::contains(names, kUnfinished) && std::ranges::all_of(names, IsOwnName)))
       return;
     Fail(absl::StatusCode::kAlreadyExists, "{} {}", QuotedPath(path_),
-         std::ranges::count(names, kManifest) > 0
+         std::ranges::contains(names, kManifest)
              ? "already holds a table: open it, or choose another path"
              : "is not empty: a new table needs a directory of its own");
   };

@@ -194,23 +194,23 @@ bool IndexLeadsTo(const File& file, std::span<const Block> index, int64_t keys, 
     Buffer<Hashed> listed;  // with only the bits that the index goes by
     ReadBlocks(file, index.subspan(first_block, std::min(kBlocksAtOnce, blocks - first_block)),
                [&](size_t i, Decoder in) {
-      const IndexBlock block(in, keys);
-      listed.Resize(0);
-      for (int group = 0; group < kGroups; ++group) {
-        const uint64_t place = ((first_block + i) << kGroupBits | group) << shift;
-        block.ForEachIn(group, [&](Id key, uint64_t tag) {
-          if (key < first || key - first >= std::ssize(hashes)) return;
-          Prefetch(&hashes[key - first]);
-          listed.Push({static_cast<uint32_t>(place | tag), key - first});
-        });
-      }
-      for (const auto [hash, key] : listed) {
-        if ((hashes[key] & (UINT32_MAX << shift | kTagMask)) == hash)
-          std::atomic_ref(is_found[key]).store(1, std::memory_order_relaxed);
-      }
-    });
+                 const IndexBlock block(in, keys);
+                 listed.Resize(0);
+                 for (int group = 0; group < kGroups; ++group) {
+                   const uint64_t place = ((first_block + i) << kGroupBits | group) << shift;
+                   block.ForEachIn(group, [&](Id key, uint64_t tag) {
+                     if (key < first || key - first >= std::ssize(hashes)) return;
+                     Prefetch(&hashes[key - first]);
+                     listed.Push({static_cast<uint32_t>(place | tag), key - first});
+                   });
+                 }
+                 for (const auto [hash, key] : listed) {
+                   if ((hashes[key] & (UINT32_MAX << shift | kTagMask)) == hash)
+                     std::atomic_ref(is_found[key]).store(1, std::memory_order_relaxed);
+                 }
+               });
   });
-  return std::ranges::count(is_found, 0) == 0;
+  return !std::ranges::contains(is_found, 0);
 }
 
 }  // namespace zipper::internal

@@ -54,7 +54,7 @@ Buffer<Id> Union(std::vector<Buffer<Id>> lists) {
 
 Buffer<Id> KeyRange(int64_t first, int64_t end) {
   Buffer<Id> keys(end - first);
-  std::iota(keys.begin(), keys.end(), static_cast<Id>(first));
+  std::ranges::iota(keys, static_cast<Id>(first));
   return keys;
 }
 

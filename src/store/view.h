@@ -51,7 +51,8 @@ class View {
   std::vector<Chosen> Candidates(std::span<const uint64_t> hashes, int first, int end) const;
   // Exactly those that are in a set.
   std::vector<Chosen> Members(const KeyDictionary& set, int first, int end) const;
-  // The keys that were observed in a period, or have a repair that reaches it. A few others come too.
+  // The keys that were observed in a period, or have a repair that reaches it. A few others come
+  // too.
   Chosen Active(int bucket, Period period) const;
 
   // Fills rows that the store has room for.

@@ -76,7 +76,8 @@ std::shared_ptr<Selection> LookUp(const View& view, int first, int end, const Qu
       view.Candidates(HashKeys(table, input, BindLookup(table, input, query.lookup)), first, end);
   Problems found_later(input, {});
   Period times{INT64_MAX, kBeforeAll};
-  for (const Tick time : Controls(table.axis, Rows(input), found_later, table.threads)
+  for (const Tick time :
+       Controls(table.axis, Rows(input), found_later, table.threads)
            .Ticks(query.lookup.time_column, TimeUse::kRead, table.axis.never() - 1)) {
     times = {std::min(times.start, time), std::max(times.stop, time + 1)};
   }

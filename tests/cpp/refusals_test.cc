@@ -113,7 +113,7 @@ TEST_CASE("the other writes refuse what they cannot do") {
 TEST_CASE("a snapshot may remove 100 keys, or half of them, and no more") {
   const auto keys = [](int count) {
     std::vector<int> ids(count);
-    std::iota(ids.begin(), ids.end(), 0);
+    std::ranges::iota(ids, 0);
     return Batch().Add("id", ids);
   };
   for (const auto& [before, least] : {std::pair(110, 10), std::pair(300, 150)}) {

@@ -28,7 +28,7 @@ inline void CheckError(const absl::Status& status, absl::StatusCode code, const 
   const std::string text = status.ToString();
   INFO("expected: ", part, "\nfound: ", text);
   CHECK(status.code() == code);
-  CHECK(text.find(part) != std::string::npos);
+  CHECK(text.contains(part));
 }
 
 inline Strings Split(const std::string& text, const std::string& separator) {

@@ -76,7 +76,7 @@ TEST_CASE("a time that is impossible, or would be a guess, is refused") {
   };
   for (const Spelling& c : cases) {
     for (const std::string& outcome : Outcomes(c)) {
-      CHECK_MESSAGE(outcome.find(c.outcome) != std::string::npos, c.text, ": ", outcome);
+      CHECK_MESSAGE(outcome.contains(c.outcome), c.text, ": ", outcome);
     }
   }
 }

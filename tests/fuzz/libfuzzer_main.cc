@@ -18,7 +18,7 @@ const zipper::fuzz::Target* chosen = nullptr;
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const std::span arguments(*argv, *argc);
   for (const zipper::fuzz::Target& target : zipper::fuzz::AllTargets()) {
-    if (std::ranges::count(arguments, fmt::format("--{}", target.name)) > 0) chosen = &target;
+    if (std::ranges::contains(arguments, fmt::format("--{}", target.name))) chosen = &target;
   }
   zipper::fuzz::Require(chosen != nullptr, "name a target, as in --store");
   if (!std::filesystem::is_directory(arguments.back())) return 0;

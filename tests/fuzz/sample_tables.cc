@@ -24,7 +24,7 @@ T Must(absl::StatusOr<T> result, std::source_location where = std::source_locati
 // Keys from `first` on, with values that follow from `version`.
 Batch PlainRows(int first, int count, int version) {
   std::vector<int64_t> ids(count);
-  std::iota(ids.begin(), ids.end(), first);
+  std::ranges::iota(ids, first);
   std::vector<std::optional<std::string>> names;
   std::vector<std::string> notes;
   std::vector<double> prices;

@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "system"
 EXAMPLES = ROOT / "examples"
 TOOLS = Path(sys.executable).parent
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SOURCES = ["CMakeLists.txt", "LICENSE", "pyproject.toml", "capi", "cmake", "include", "src"]
 PRINTS = {"quickstart.c": "1 added, 1 changed", "quickstart.cc": "1 changed, 1 added"}
 # The locale is part of ccache's key, and Python would otherwise set one.
@@ -35,10 +36,10 @@ def run(work):
     """Runs a command with the system's tools alone, and returns what it printed."""
     environment = {
         "HOME": os.environ["HOME"],
-        "PATH": "/usr/bin:/bin",
+        "PATH": SYSTEM_PATH,
         "TMPDIR": str(work),
-        "CC": "/usr/bin/gcc",
-        "CXX": "/usr/bin/g++",
+        "CC": shutil.which("gcc", path=SYSTEM_PATH),
+        "CXX": shutil.which("g++", path=SYSTEM_PATH),
         "CMAKE_GENERATOR": "Ninja",
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
@@ -79,7 +80,7 @@ def repository(work, run):
 
 def build_with_cmake(run, folder, build, getting_zipper, programs, *options):
     """Builds and runs quickstarts in a project of their own."""
-    lines = ["cmake_minimum_required(VERSION 3.25)", "project(user C CXX)", "enable_testing()"]
+    lines = ["cmake_minimum_required(VERSION 4.4)", "project(user C CXX)", "enable_testing()"]
     lines += ["set(CMAKE_CXX_EXTENSIONS OFF)", getting_zipper]
     for source, target in programs.items():
         shutil.copy(EXAMPLES / source, folder)
@@ -159,7 +160,7 @@ def built_wheel(work, run, repository):
 @pytest.fixture(scope="module")
 def portable_wheel(work, run, built_wheel):
     repair = [TOOLS / "auditwheel", "repair", "--wheel-dir", work / "portable", built_wheel]
-    run(*repair, PATH=f"/usr/bin:/bin:{TOOLS}")
+    run(*repair, PATH=f"{SYSTEM_PATH}:{TOOLS}")
     (wheel,) = (work / "portable").glob("zipper-*manylinux*.whl")
     return wheel
 

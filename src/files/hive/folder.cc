@@ -51,7 +51,7 @@ ExportFolder::Manifest ExportFolder::ReadManifest(const fs::path& folder) {
   for (Entry entry; sound && file >> entry.fingerprint >> entry.bytes >> name;) {
     // It says what may be deleted, so it must not reach outside the folder.
     const fs::path relative(name);
-    sound = relative.is_relative() && std::ranges::count(relative, fs::path("..")) == 0;
+    sound = relative.is_relative() && !std::ranges::contains(relative, fs::path(".."));
     manifest[name] = entry;
   }
   if (!sound || !file.eof())
