@@ -18,11 +18,14 @@ section "Long text" python race.py --shape long_text --keys 1000000
 section "100 columns" python race.py --shape wide --keys 500000
 section "Many nulls" python race.py --shape sparse --keys 1000000
 section "1000-row chunks" python race.py --shape text --keys 2000000 --chunk-rows 1000
+section "Dictionaries" python race.py --shape dictionary --keys 3000000
+section "Skew" python race.py --shape numeric --keys 3000000 --skew
+section "A year of commits" python race.py --shape numeric --keys 1000000 --past-days 365
+section "Memory" python footprint.py
 section "Features, 1000 keys" python features.py --keys 1000
 section "Features" python features.py
-for options in "" --c-api "--threads 1"; do
-  # shellcheck disable=SC2086
-  section "bench_merge $options" bench_merge --keys 10000000 --no-baseline --repeats 5 $options
+for threads in 2 1; do
+  section "Threads: $threads" bench_merge --keys 10000000 --no-baseline --repeats 5 --threads $threads
 done
 section "Growth" bench_merge --growth
 section "Ten years" python years.py

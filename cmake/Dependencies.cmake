@@ -4,6 +4,10 @@
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+# Debian 12's Abseil includes <ciso646>, which has a #warning since C++20.
+if(absl_VERSION VERSION_LESS 20230000)
+  add_compile_options(-Wno-cpp)
+endif()
 
 # Not every distribution ships CMake files for these two, so look for what they install.
 find_path(ZIPPER_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

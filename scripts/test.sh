@@ -28,6 +28,7 @@ run_stage() (
       python benchmarks/race.py --keys 5000 >/dev/null || status=1
       python benchmarks/daily.py --keys 5000 --days 2 >/dev/null || status=1
       python benchmarks/features.py --keys 1000 --rounds 1 >/dev/null || status=1
+      python benchmarks/footprint.py --keys 1000 >/dev/null || status=1
       python benchmarks/years.py --keys 1000 --days 20 >/dev/null || status=1
       python benchmarks/past_memory.py --keys 200000 >/dev/null || status=1
       python -m pytest -q tests/cli || status=1

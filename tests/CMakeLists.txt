@@ -2,6 +2,8 @@ find_package(doctest CONFIG REQUIRED)
 
 add_library(zipper_test_main OBJECT cpp/main.cc)
 target_link_libraries(zipper_test_main PUBLIC doctest::doctest)
+# Under Clang, doctest would name cases by their lines, which files in one unit share.
+target_compile_definitions(zipper_test_main PUBLIC DOCTEST_COUNTER=__COUNTER__)
 # Optimising the assertions takes far longer than running them. The library keeps its own flags.
 target_compile_options(zipper_test_main PUBLIC -O0)
 

@@ -34,4 +34,6 @@ if(SKBUILD)
   # Python thus gets its own libstdc++ and not the system's, which pyarrow could not then share.
   target_link_options(zipper_python PRIVATE LINKER:--disable-new-dtags)
   target_link_options(zipper_c PRIVATE LINKER:--disable-new-dtags)
+  # GCC 16's own library is newer than any manylinux tag allows, so the wheel brings what it uses.
+  target_link_options(zipper_c PRIVATE -static-libstdc++)
 endif()

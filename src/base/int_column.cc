@@ -44,7 +44,7 @@ bool IsLine(const T* values, int64_t count, int64_t step_mask) {
 
 }  // namespace
 
-constinit const IntColumn::Lines IntColumn::kLines = [] {
+constinit const IntColumn::Lines IntColumn::kLines = []() noexcept {
   Lines lines = {};
   std::ranges::iota(lines.wide_steps, 0);
   std::ranges::iota(lines.narrow_steps, 0);

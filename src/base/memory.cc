@@ -202,6 +202,7 @@ Budget::Budget(int64_t limit_bytes)
     : outer_(std::exchange(current, limit_bytes > 0 ? this : nullptr)), limit_bytes_(limit_bytes) {}
 
 void Budget::Spend(int64_t bytes) {
+  if (whole_ != nullptr) whole_->Spend(bytes);
   if (spent_bytes_.fetch_add(bytes) + bytes <= std::max(limit_bytes_, kLeastBytes)) return;
   Refund(bytes);
   has_run_out_ = true;

@@ -23,13 +23,18 @@ class Budget {
 
   // A limit of 0 is none.
   explicit Budget(int64_t limit_bytes);
+  // A part of another budget, for this thread's work alone.
+  Budget(Budget& whole, int64_t limit_bytes) : Budget(limit_bytes) { whole_ = &whole; }
   Budget(const Budget&) = delete;
   Budget& operator=(const Budget&) = delete;
   ~Budget() { current = outer_; }
 
   int64_t limit_bytes() const { return limit_bytes_; }
   void Spend(int64_t bytes);
-  void Refund(int64_t bytes) noexcept { spent_bytes_ -= bytes; }
+  void Refund(int64_t bytes) noexcept {
+    spent_bytes_ -= bytes;
+    if (whole_ != nullptr) whole_->Refund(bytes);
+  }
   // Whether Spend() has failed since the last time that this was asked.
   bool HasRunOut() { return has_run_out_.exchange(false); }
 
@@ -37,6 +42,7 @@ class Budget {
 
  private:
   Budget* outer_;
+  Budget* whole_ = nullptr;
   int64_t limit_bytes_;
   std::atomic<int64_t> spent_bytes_ = 0;
   std::atomic<bool> has_run_out_ = false;

@@ -164,13 +164,12 @@ CellWriter Lists(const Column& column) {
 
 CellWriter Objects(const arrow::FieldVector& fields, const arrow::ArrayVector& columns) {
   std::vector<std::pair<std::string, CellWriter>> members;
+  members.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) {
-    std::string start = i == 0 ? "" : ",";
-    AppendJsonString(fields[i]->name(), start);
-    members.emplace_back(start + ':', JsonWriterFor(columns[i]));
+    members.emplace_back(JsonMemberStart(fields[i]->name(), i == 0), JsonWriterFor(columns[i]));
   }
   return [members](int64_t row, std::string& out) {
-    out += '{';
+    if (members.empty()) out += '{';
     for (const auto& [start, value] : members) value(row, out += start);
     out += '}';
   };

@@ -81,6 +81,12 @@ void AppendJsonString(std::string_view text, std::string& out) {
                                              static_cast<rapidjson::SizeType>(text.size()));
 }
 
+std::string JsonMemberStart(std::string_view name, bool is_first) {
+  std::string start = is_first ? "{" : ",";
+  AppendJsonString(name, start);
+  return start + ':';
+}
+
 JsonObject& JsonObject::Text(std::string_view name, std::string_view value) {
   AppendJsonString(value, Raw(name, "").members_);
   return *this;

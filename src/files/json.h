@@ -40,6 +40,8 @@ class JsonSplitter {
 };
 
 void AppendJsonString(std::string_view text, std::string& out);
+// What comes before a member's value, from the brace or the comma on.
+std::string JsonMemberStart(std::string_view name, bool is_first);
 
 // Builds a flat object on one line.
 class JsonObject {

@@ -82,9 +82,10 @@ class FieldTexts {
   }
 
   void SpellTexts(const arrow::StringArray& column, int64_t first, int64_t count) {
-    const std::string_view last = column.GetView(first + count - 1);
+    const char* data = reinterpret_cast<const char*>(column.raw_data());
     const bool any_marked =
-        HasMark({column.GetView(first).data(), last.data() + last.size()}, plain_.marks);
+        HasMark({data + column.value_offset(first), data + column.value_offset(first + count)},
+                plain_.marks);
     const bool any_null = column.null_count() > 0;
     for (int64_t i = 0; i < count; ++i) {
       const std::string_view text = column.GetView(first + i);

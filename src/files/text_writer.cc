@@ -130,10 +130,10 @@ class TextWriter final : public Writer {
 
   static Bytes JsonLines(const arrow::RecordBatch& batch) {
     std::vector<LineField> fields;
+    fields.reserve(batch.num_columns());
     for (int i = 0; i < batch.num_columns(); ++i) {
-      std::string before = i == 0 ? "{" : ",";
-      AppendJsonString(batch.column_name(i), before);
-      fields.push_back({before + ':', batch.column(i), JsonWriterFor(batch.column(i))});
+      fields.push_back({JsonMemberStart(batch.column_name(i), i == 0), batch.column(i),
+                        JsonWriterFor(batch.column(i))});
     }
     return JoinLines(fields, {.marks = {'"', '\\', '"'}, .is_quoted = true}, "}\n");
   }
@@ -141,6 +141,7 @@ class TextWriter final : public Writer {
   Bytes DelimitedLines(const arrow::RecordBatch& batch) const {
     const Dialect& dialect = guard_.dialect();
     std::vector<LineField> fields;
+    fields.reserve(batch.num_columns());
     for (int i = 0; i < batch.num_columns(); ++i) {
       const auto column = batch.column(i);
       const bool is_text =

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "column/input_stream.h"
 #include "table/sharded_input.h"
 #include "table/sizing.h"
 
@@ -24,11 +25,15 @@ Input InTableTypes(const Definition& table, std::span<const std::shared_ptr<RowS
   return input;
 }
 
-// Each thread holds whole pages of rows, which must be a small part of the memory limit.
+// A stream cannot be read again, so a sieve that ran out of memory could not try again with less,
+// as a spilled write does. It works only under a limit that leaves it ample room. Its chunks are
+// then a quarter of a spill's, so it may hold a few copies of one.
 int64_t LeastLimit(const Definition& table) {
+  constexpr int64_t kLeastForChunks = int64_t{512} << 20;
   int64_t row_bytes = 0;
   for (const ColumnType& column : table.columns) row_bytes += column.CellBytes();
-  return 32 * kPageSize * row_bytes * table.threads;
+  const int64_t for_thread = std::max(32 * kPageSize * row_bytes, 4 * Budget::kLeastBytes);
+  return std::max(kLeastForChunks, for_thread * table.threads);
 }
 
 SharedIds FirstRows(int64_t count) { return std::make_shared<Buffer<Id>>(KeyRange(0, count)); }
@@ -44,14 +49,14 @@ std::unique_ptr<Sieve> Sieve::For(Setting setting, std::span<const Mark> marks) 
       view.table().axis.Parse(*setting.operation.PlainSnapshot()->at, TimeUse::kWrite, "at");
   const auto is_earlier = [&](const Mark& mark) { return mark.stamp.time < setting.at.time; };
   if (setting.at.time < view.seal() || !std::ranges::all_of(marks, is_earlier)) return nullptr;
-  const auto make = view.KeysIn(0) == 0 ? MakeFirstLoadSieve : MakeUnchangedSieve;
-  return make(std::move(setting));
+  if (view.KeysIn(0) > 0) return MakeUnchangedSieve(std::move(setting));
+  // A dry run needs no room on the disk.
+  return setting.operation.common().dry_run ? nullptr : MakeFirstLoadSieve(std::move(setting));
 }
 
 int64_t Sieve::chunk_bytes() const {
-  constexpr int64_t kBytesForThread = kTinyBlocks ? 64 : 8 << 20;
-  return std::min(kBytesForThread * std::max(2, table_.threads),
-                  ChunkBytes(table_.options.memory_limit));
+  constexpr int64_t kBytesForThread = kTinyBlocks ? 16 : 8 << 20;
+  return kBytesForThread * (table_.options.memory_limit > 0 ? 2 : std::max(2, table_.threads));
 }
 
 void Sieve::Share::Keep(Choose choose) {
@@ -95,6 +100,7 @@ void Sieve::Sift(const Input& chunk, PassOn pass_on) {
                           binding.families[f]);
   }
   const Rows rows(chunk);
+  widest_row_bytes_ = std::max(widest_row_bytes_, ApproximateBytes(chunk) / rows.size());
   // Every thread gets as many shares, and each but the last fills whole blocks of a file.
   const auto parts = [](int64_t whole, int64_t part) { return (whole + part - 1) / part; };
   const int64_t most = Prepare(rows, encoders[0], pass_on);
@@ -133,7 +139,8 @@ void Sieve::PassOnStored(const View& view, std::span<const Id> keys,
                          absl::FunctionRef<int64_t(Id)> number_of, PassOn pass_on) const {
   while (!keys.empty()) {
     Chosen some{0, {}};
-    some.keys.Append(keys.first(std::min<size_t>(keys.size(), view.SliceKeys(0) * table_.threads)));
+    some.keys.Append(
+        keys.first(std::min<size_t>(keys.size(), chunk_bytes() / widest_row_bytes_ + 1)));
     const int64_t count = some.keys.size();
     keys = keys.subspan(count);
     Bucket bucket(table_);

@@ -29,7 +29,8 @@ class Sieve {
     Stamp at = {};
   };
 
-  // Null unless the snapshot follows these marks, and one bucket is enough for the table.
+  // Null unless the snapshot follows these marks, one bucket is enough for the table, and memory is
+  // ample.
   static std::unique_ptr<Sieve> For(Setting setting, std::span<const Mark> marks);
 
   virtual ~Sieve() = default;
@@ -86,6 +87,7 @@ class Sieve {
   virtual void PassOnRepeated(PassOn pass_on) = 0;
 
   std::optional<Refusal> refusal_;
+  int64_t widest_row_bytes_ = 1;  // on average in a chunk
 };
 
 std::unique_ptr<Sieve> MakeFirstLoadSieve(Sieve::Setting setting);

@@ -11,8 +11,7 @@ class FirstLoadSieve final : public Sieve {
  public:
   explicit FirstLoadSieve(Setting setting)
       : Sieve(std::move(setting)),
-        files_(std::in_place, setting_.directory, setting_.manifest, table_, 0),
-        writer_(&files_->Writer(0)) {}
+        files_(std::in_place, setting_.directory, setting_.manifest, table_, 0) {}
 
   void GiveUp(PassOn pass_on) override {
     if (!files_) return;
@@ -26,7 +25,7 @@ class FirstLoadSieve final : public Sieve {
   void Complete(Plan& plan, std::vector<NewLayers*>& files) override {
     if (!files_ || rows_ == 0) return;
     Count(rows_, true, plan);
-    plan.written[0] = files_->LiveSection(0);
+    plan.written[0] = files_->LiveSection(0);  // no row was passed on, so nothing else was written
     files.push_back(&*files_);
   }
 
@@ -45,7 +44,7 @@ class FirstLoadSieve final : public Sieve {
     const Buffer<Id> all = KeyRange(0, std::exchange(share.numbers, {}).size());
     Buffer<const uint8_t*> addresses(all.size());
     share.kept[0]->Fetch(all, addresses.data());
-    writer_->AddKeys(first, addresses);
+    files_->Writer(0).AddKeys(first, addresses);
 
     const int64_t families = std::ssize(table_.families);
     Entry entry = Entry::First(at_, table_.all_families());
@@ -56,13 +55,13 @@ class FirstLoadSieve final : public Sieve {
       const RowStore& store = *share.kept[f + 1];
       for (const Id i : all) rows.parts[i * families + f] = store[i];
     }
-    writer_->AddEntries(first, rows);
+    files_->Writer(0).AddEntries(first, rows);
   }
 
   void PassOnRepeated(PassOn pass_on) override {
     if (!files_ || rows_ == 0) return;
     Buffer<Id> alike;
-    writer_->ListAlikeIn(alike);
+    files_->Writer(0).ListAlikeIn(alike);
     const View& written = Written();
     KeyDictionary distinct(table_.LayoutOf(table_.key));
     written.ReadKeys(0, alike, *distinct.store(), distinct.store()->Extend(alike.size()));
@@ -83,7 +82,6 @@ class FirstLoadSieve final : public Sieve {
   }
 
   std::optional<NewLayers> files_;  // none once it has given up
-  SectionWriter* writer_;
   std::optional<View> written_;
   int64_t rows_ = 0;
   int64_t bytes_ = 0;

@@ -87,6 +87,23 @@ class UnchangedSieve final : public Sieve {
             std::ranges::upper_bound(sample, middle + 2 * rows)};
   }
 
+  // Loads the stretch that these rows seem to follow; or none, if that would take too much memory.
+  void LoadStretch(const Rows& rows, const RowEncoder& keys, std::optional<Stretch>& out) const {
+    const Buffer<Id> sample = Sample(rows, keys);
+    if (const std::span<const Id> near = InOrder(sample, rows.size()); !near.empty()) {
+      std::optional<Budget> share;
+      if (Budget* whole = Budget::current)
+        share.emplace(*whole, whole->limit_bytes() / 4 / table_.threads);
+      try {
+        out.emplace(view_, view_.table_alone(), near.front(), near.back() + 1, at_.time);
+        return;
+      } catch (const Error&) {
+        if (!share || !share->HasRunOut()) throw;
+      }
+    }
+    out.emplace(view_, view_.table_alone(), 0, 0, at_.time);
+  }
+
   int64_t Prepare(const Rows& rows, const RowEncoder& keys, PassOn /*pass_on*/) override {
     const int64_t most = view_.SliceKeys(0);
     if (settled_.empty()) {
@@ -94,7 +111,9 @@ class UnchangedSieve final : public Sieve {
       is_passed_on_ = Buffer<uint8_t>(keys_, 0);
       const Rows first = rows.Between(0, std::min(most, rows.size()));
       const Buffer<Id> sample = Sample(first, keys);
-      if (std::ssize(InOrder(sample, first.size())) * 2 < sample.size())
+      const int64_t limit = table_.options.memory_limit;
+      const bool all_fits = limit == 0 || keys_ * view_.BytesForKey(0) <= limit / 2;
+      if (all_fits && std::ssize(InOrder(sample, first.size())) * 2 < sample.size())
         whole_.emplace(view_, table_, 0, keys_, at_.time).Index();
     }
     if (unfound_.size() > keys_ / 4) LookForUnfound();
@@ -104,12 +123,7 @@ class UnchangedSieve final : public Sieve {
   void Settle(Share& share) override {
     const RowEncoder& key_encoder = share.encoders[0];
     std::optional<Stretch> own;
-    if (!whole_) {
-      const Buffer<Id> sample = Sample(share.rows, key_encoder);
-      const std::span<const Id> near = InOrder(sample, share.rows.size());
-      own.emplace(view_, view_.table_alone(), near.empty() ? 0 : near.front(),
-                  near.empty() ? 0 : near.back() + 1, at_.time);
-    }
+    if (!whole_) LoadStretch(share.rows, key_encoder, own);
     Stretch& stretch = whole_ ? *whole_ : *own;
     Id guess = 0;
     const int64_t first_number = share.rows.input().Cited(share.rows.Number(0));

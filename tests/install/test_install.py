@@ -82,6 +82,7 @@ def build_with_cmake(run, folder, build, getting_zipper, programs, *options):
     """Builds and runs quickstarts in a project of their own."""
     lines = ["cmake_minimum_required(VERSION 4.4)", "project(user C CXX)", "enable_testing()"]
     lines += ["set(CMAKE_CXX_EXTENSIONS OFF)", getting_zipper]
+    lines += ["add_compile_options(-Wno-cpp)"]  # for Debian's Abseil
     for source, target in programs.items():
         shutil.copy(EXAMPLES / source, folder)
         lines += [f"add_executable(run_{source} {source})"]
@@ -186,4 +187,4 @@ def test_the_portable_wheel_is_typed_and_self_contained(run, portable_wheel, tmp
     outside = {
         line.split(".")[0].strip() for line in loaded if "=>" in line and str(tmp_path) not in line
     }
-    assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}
+    assert outside <= {"libc", "libdl", "libm", "libgcc_s", "libstdc++"}

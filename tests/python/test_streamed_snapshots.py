@@ -9,6 +9,7 @@ import pytest
 import zipper
 
 KEYS = 150_000  # with their text, more than one chunk of a sieve
+AMPLE = 512 << 20  # the least memory limit under which a sieve works
 SCHEMA = pa.schema({"id": pa.int64(), "name": pa.string(), "tier": pa.int32(), "bio": pa.string()})
 BIOS = pa.array([f"{i:0100}" for i in range(7)])
 
@@ -161,12 +162,46 @@ def test_a_retry_is_known_by_all_its_rows(loaded):
 
 
 def test_rows_that_outgrow_one_bucket(tmp_path):
-    first = Twins(tmp_path / "a.zt", memory_limit=64 << 20)
-    first.call("init", rows(np.arange(KEYS)), at=day(1))
+    first = Twins(tmp_path / "a.zt", memory_limit=AMPLE)
+    first.call("init", rows(np.arange(4 * KEYS)), at=day(1))
     first.check()
-    grown = Twins(tmp_path / "b.zt", memory_limit=64 << 20)
-    grown.call("init", rows(np.arange(20_000)), at=day(1))
+    grown = Twins(tmp_path / "b.zt", memory_limit=AMPLE)
+    grown.call("init", rows(np.arange(KEYS)), at=day(1))
     assert grown.stored.stats().buckets == 1
-    grown.call("merge", rows(np.arange(KEYS), 1), at=day(2), snapshot=True)
+    grown.call("merge", rows(np.arange(8 * KEYS), 1), at=day(2), snapshot=True)
     grown.check()
     assert first.stored.stats().buckets > 1 and grown.stored.stats().buckets > 1
+
+
+def with_long_bios(table, count, length):
+    bios = pa.concat_arrays([pa.repeat("x" * length, count), pa.repeat("", len(table) - count)])
+    return table.set_column(3, "bio", bios)
+
+
+@pytest.mark.parametrize("batch_rows", [20, None])
+def test_skewed_text_fits_a_tight_limit(tmp_path, batch_rows):
+    twins = Twins(tmp_path / "t.zt", memory_limit=64 << 20, threads=2)
+    skewed = with_long_bios(rows(np.arange(40_000)).combine_chunks(), 2000, 20_000)
+    if batch_rows is None:
+        twins.call("init", rows(np.arange(40_000)), at=day(1))
+    twins.call(
+        "merge", pa.Table.from_batches(skewed.to_batches(batch_rows)), at=day(2), snapshot=True
+    )
+    twins.check()
+
+
+def test_a_stretch_that_is_too_large_to_load_is_passed_over(tmp_path):
+    twins = Twins(tmp_path / "t.zt", memory_limit=AMPLE, threads=8)
+    twins.call("init", with_long_bios(rows(np.arange(KEYS)), 2000, 10_000), at=day(1))
+    assert twins.stored.stats().buckets == 1
+    twins.call("merge", rows(np.arange(KEYS)), at=day(2), snapshot=True)
+    twins.check()
+
+
+def test_a_shuffled_snapshot_before_many_deltas_fits_a_tight_limit(tmp_path):
+    twins, ids = Twins(tmp_path / "t.zt", memory_limit=64 << 20, threads=2), np.arange(40_000)
+    twins.call("init", rows(ids), at=day(1))
+    for number in range(3, 25):
+        twins.call("merge", rows(ids, number), at=day(number))
+    twins.call("merge", rows(np.random.default_rng(1).permutation(ids)), at=day(2), snapshot=True)
+    twins.check()

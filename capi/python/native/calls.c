@@ -55,7 +55,7 @@ static const struct Call* find_call(const char* name) {
     if (strcmp(calls[i].name, name) == 0) return &calls[i];
   }
   refuse(ZIPPER_INVALID_ARGUMENT, "there is no call named %s", name);
-  return NULL;
+  return nullptr;
 }
 
 /* What a call gave. At most one of the pointers is set. */
@@ -74,7 +74,7 @@ static PyObject* take_output(struct Running* running, const struct Output* out) 
     zipper_result_free(out->result);
     zipper_stats_free(out->stats);
     zipper_string_free(out->plan);
-    return NULL;
+    return nullptr;
   }
   if (out->report) return take_report(out->report);
   if (out->result) return take_result(out->result);
@@ -84,22 +84,22 @@ static PyObject* take_output(struct Running* running, const struct Output* out) 
 }
 
 PyObject* run_call(PyObject* Py_UNUSED(module), PyObject* args) {
-  const char* name = NULL;
-  PyObject *handle = NULL, *rows = NULL, *dict = NULL;
+  const char* name = nullptr;
+  PyObject *handle = nullptr, *rows = nullptr, *dict = nullptr;
   int bucket = 0;
   if (!PyArg_ParseTuple(args, "sOOO!|i", &name, &handle, &rows, &PyDict_Type, &dict, &bucket)) {
-    return NULL;
+    return nullptr;
   }
   const struct Call* call = find_call(name);
-  if (!call) return NULL;
-  zipper_table* table = call->inspect ? NULL : borrow_table(handle);
-  if (!call->inspect && !table) return NULL;
+  if (!call) return nullptr;
+  zipper_table* table = call->inspect ? nullptr : borrow_table(handle);
+  if (!call->inspect && !table) return nullptr;
   zipper_options* options = make_options(dict);
-  if (!options) return NULL;
+  if (!options) return nullptr;
   Stream stream = {0};
   if (rows != Py_None && !take_stream(rows, &stream)) {
     discard_options(options);
-    return NULL;
+    return nullptr;
   }
 
   struct Output out = {0};
@@ -121,10 +121,10 @@ PyObject* run_call(PyObject* Py_UNUSED(module), PyObject* args) {
 }
 
 PyObject* publish(PyObject* Py_UNUSED(module), PyObject* args) {
-  PyObject *handle = NULL, *tuple = NULL;
-  if (!PyArg_ParseTuple(args, "OO!", &handle, &PyTuple_Type, &tuple)) return NULL;
+  PyObject *handle = nullptr, *tuple = nullptr;
+  if (!PyArg_ParseTuple(args, "OO!", &handle, &PyTuple_Type, &tuple)) return nullptr;
   zipper_table* table = borrow_table(handle);
-  if (!table) return NULL;
+  if (!table) return nullptr;
   const size_t count = (size_t)PyTuple_Size(tuple);
   const char** plans = calloc(count + 1, sizeof *plans);
   size_t* sizes = calloc(count + 1, sizeof *sizes);
@@ -139,7 +139,7 @@ PyObject* publish(PyObject* Py_UNUSED(module), PyObject* args) {
       ok = refuse(ZIPPER_INVALID_ARGUMENT, "publish: a plan must be bytes, found %.80R", plan);
     }
   }
-  PyObject* report = NULL;
+  PyObject* report = nullptr;
   if (ok) {
     struct Output out = {0};
     struct Running running;

@@ -1,10 +1,11 @@
 /* Errors, and the text that crosses in each direction. */
 #include "native.h"
 
-/* Takes over `message`, which is NULL if it could not be made. */
+/* Takes over `message`, which is nullptr if it could not be made. */
 static bool raise_error(zipper_status code, PyObject* message) {
-  PyObject* module = message ? PyImport_ImportModule("zipper._error") : NULL;
-  PyObject* error = module ? PyObject_CallMethod(module, "Error", "Oi", message, (int)code) : NULL;
+  PyObject* module = message ? PyImport_ImportModule("zipper._error") : nullptr;
+  PyObject* error =
+      module ? PyObject_CallMethod(module, "Error", "Oi", message, (int)code) : nullptr;
   if (error) PyErr_SetObject((PyObject*)Py_TYPE(error), error);
   Py_XDECREF(error);
   Py_XDECREF(module);
@@ -47,7 +48,7 @@ PyObject* decode(const char* text) {
 const char* encode(PyObject* text, const char* what) {
   if (!PyUnicode_Check(text)) {
     refuse(ZIPPER_INVALID_ARGUMENT, "%s: expected a name, found %.80R", what, text);
-    return NULL;
+    return nullptr;
   }
   Py_ssize_t size = 0;
   const char* bytes = PyUnicode_AsUTF8AndSize(text, &size);
@@ -55,5 +56,5 @@ const char* encode(PyObject* text, const char* what) {
   if (bytes || PyErr_ExceptionMatches(PyExc_UnicodeError)) {
     refuse(ZIPPER_INVALID_ARGUMENT, "%s: %.80R holds a NUL or a lone surrogate", what, text);
   }
-  return NULL;
+  return nullptr;
 }

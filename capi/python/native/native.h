@@ -13,13 +13,13 @@
 
 #include "zipper/zipper.h"
 
-/* A function that fails has set a Python exception, and returns NULL or false. */
+/* A function that fails has set a Python exception, and returns nullptr or false. */
 
 /* errors.c */
 
 /* Raises zipper.Error. The format is that of PyUnicode_FromFormat. */
 bool refuse(zipper_status code, const char* format, ...);
-/* Passes if `error` is NULL. Otherwise raises zipper.Error or MemoryError, and frees it. */
+/* Passes if `error` is nullptr. Otherwise raises zipper.Error or MemoryError, and frees it. */
 bool check(zipper_error* error);
 /* Text for people. Bytes that are not UTF-8, as in a binary key, are escaped. */
 PyObject* decode(const char* text);
@@ -46,7 +46,7 @@ struct Running {
   bool off_main_thread;
 };
 
-/* Releases the GIL. `table` may be NULL. */
+/* Releases the GIL. `table` may be nullptr. */
 void begin_call(struct Running* call, const zipper_table* table);
 /* Takes the GIL back, and raises what a signal handler raised, or else the call's error. */
 bool end_call(struct Running* call);

@@ -5,7 +5,7 @@
 static bool add_name(zipper_options* options, const char* name, const char* key, PyObject* item) {
   const char* text = encode(item, name);
   if (!text) return false;
-  zipper_error* error = NULL;
+  zipper_error* error = nullptr;
   if (key) {
     zipper_options_add_pair(options, name, key, text, &error);
   } else {
@@ -16,7 +16,7 @@ static bool add_name(zipper_options* options, const char* name, const char* key,
 
 static bool add_names(zipper_options* options, const char* name, const char* key, PyObject* names) {
   if (PyUnicode_Check(names)) return add_name(options, name, key, names);
-  PyObject* iterator = PyBytes_Check(names) ? NULL : PyObject_GetIter(names);
+  PyObject* iterator = PyBytes_Check(names) ? nullptr : PyObject_GetIter(names);
   if (!iterator) {
     if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError)) return false;
     return refuse(ZIPPER_INVALID_ARGUMENT, "option \"%s\" cannot take %.80R", name, names);
@@ -29,8 +29,8 @@ static bool add_names(zipper_options* options, const char* name, const char* key
   }
   Py_DECREF(iterator);
   if (!ok || PyErr_Occurred()) return false;
-  zipper_error* error = NULL;
-  if (empty && key) zipper_options_add_pair(options, name, key, NULL, &error);
+  zipper_error* error = nullptr;
+  if (empty && key) zipper_options_add_pair(options, name, key, nullptr, &error);
   return check(error);
 }
 
@@ -41,7 +41,7 @@ static bool add_pairs(zipper_options* options, const char* name, PyObject* mappi
   for (Py_ssize_t i = 0; ok && i < PyList_Size(items); ++i) {
     PyObject* pair = PyList_GetItem(items, i);
     PyObject* names = PyTuple_GetItem(pair, 1);
-    const char* key = names ? encode(PyTuple_GetItem(pair, 0), name) : NULL;
+    const char* key = names ? encode(PyTuple_GetItem(pair, 0), name) : nullptr;
     ok = key && add_names(options, name, key, names);
   }
   Py_DECREF(items);
@@ -49,16 +49,16 @@ static bool add_pairs(zipper_options* options, const char* name, PyObject* mappi
 }
 
 static bool set_list(zipper_options* options, const char* name, PyObject* value) {
-  zipper_error* error = NULL;
+  zipper_error* error = nullptr;
   zipper_options_set_empty(options, name, &error);
   if (!check(error)) return false;
   const bool plain = PyList_Check(value) || PyTuple_Check(value);
   if (!plain && PyObject_HasAttrString(value, "items")) return add_pairs(options, name, value);
-  return add_names(options, name, NULL, value);
+  return add_names(options, name, nullptr, value);
 }
 
 static bool set_option(zipper_options* options, const char* name, PyObject* value, bool unwrap) {
-  zipper_error* error = NULL;
+  zipper_error* error = nullptr;
   if (PyBool_Check(value)) {
     zipper_options_set_bool(options, name, value == Py_True, &error);
   } else if (PyUnicode_Check(value)) {
@@ -84,7 +84,7 @@ static bool set_option(zipper_options* options, const char* name, PyObject* valu
     zipper_options_set_stream(options, name, &stream, &error);
   } else if (unwrap && PyObject_HasAttrString(value, "tolist")) {
     /* This turns NumPy's scalars, as well as arrays, into plain values. */
-    PyObject* plain = PyObject_CallMethod(value, "tolist", NULL);
+    PyObject* plain = PyObject_CallMethod(value, "tolist", nullptr);
     const bool ok = plain && set_option(options, name, plain, false);
     Py_XDECREF(plain);
     return ok;
@@ -95,18 +95,18 @@ static bool set_option(zipper_options* options, const char* name, PyObject* valu
 }
 
 zipper_options* make_options(PyObject* dict) {
-  zipper_options* options = NULL;
-  zipper_error* error = NULL;
+  zipper_options* options = nullptr;
+  zipper_error* error = nullptr;
   zipper_options_create(&options, &error);
-  if (!check(error)) return NULL;
-  PyObject* key = NULL;
-  PyObject* value = NULL;
+  if (!check(error)) return nullptr;
+  PyObject* key = nullptr;
+  PyObject* value = nullptr;
   for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &value);) {
     if (value == Py_None) continue;
     const char* name = encode(key, "options");
     if (!name || !set_option(options, name, value, true)) {
       discard_options(options);
-      return NULL;
+      return nullptr;
     }
   }
   return options;
@@ -114,7 +114,7 @@ zipper_options* make_options(PyObject* dict) {
 
 void discard_options(zipper_options* options) {
   /* Releasing a stream may run Python code, which must not meet the pending exception. */
-  PyObject *type = NULL, *value = NULL, *traceback = NULL;
+  PyObject *type = nullptr, *value = nullptr, *traceback = nullptr;
   PyErr_Fetch(&type, &value, &traceback);
   zipper_options_free(options);
   PyErr_Restore(type, value, traceback);

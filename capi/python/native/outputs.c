@@ -19,7 +19,7 @@ static PyObject* bad_rows(const zipper_report* report) {
   for (size_t i = 0; rows && i < count; ++i) {
     int64_t row = 0;
     const char* texts[3];
-    zipper_report_bad_row(report, i, &row, &texts[0], &texts[1], &texts[2], NULL);
+    zipper_report_bad_row(report, i, &row, &texts[0], &texts[1], &texts[2], nullptr);
     PyObject* item = Py_BuildValue("Lyyy", (long long)row, texts[0], texts[1], texts[2]);
     if (!item || PyList_SetItem(rows, (Py_ssize_t)i, item) < 0) Py_CLEAR(rows);
   }
@@ -39,10 +39,10 @@ PyObject* take_report(zipper_report* report) {
     PyObject* count = PyLong_FromLongLong(zipper_report_count_at(report, (size_t)i));
     if (!count || PyList_SetItem(counts, i, count) < 0) Py_CLEAR(counts);
   }
-  PyObject* rows = counts ? bad_rows(report) : NULL;
+  PyObject* rows = counts ? bad_rows(report) : nullptr;
   PyObject* dry_run = zipper_report_dry_run(report) ? Py_True : Py_False;
   PyObject* already_done = zipper_report_already_done(report) ? Py_True : Py_False;
-  PyObject* contents = rows ? PyTuple_Pack(4, counts, dry_run, already_done, rows) : NULL;
+  PyObject* contents = rows ? PyTuple_Pack(4, counts, dry_run, already_done, rows) : nullptr;
   Py_XDECREF(rows);
   Py_XDECREF(counts);
   zipper_report_free(report);
@@ -55,7 +55,7 @@ PyObject* take_result(zipper_result* result) {
   return capsule;
 }
 
-/* Takes over `value`, which is NULL if it could not be made. */
+/* Takes over `value`, which is nullptr if it could not be made. */
 static bool put(PyObject* dict, const char* name, PyObject* value) {
   const bool ok = value && PyDict_SetItemString(dict, name, value) == 0;
   Py_XDECREF(value);
@@ -63,8 +63,8 @@ static bool put(PyObject* dict, const char* name, PyObject* value) {
 }
 
 PyObject* take_stats(zipper_stats* stats) {
-  zipper_result* columns = NULL;
-  zipper_error* error = NULL;
+  zipper_result* columns = nullptr;
+  zipper_error* error = nullptr;
   PyObject* dict = PyDict_New();
   if (dict) zipper_stats_columns(stats, &columns, &error);
   bool ok = dict && check(error) && put(dict, "columns", take_result(columns)) &&
@@ -86,9 +86,9 @@ PyObject* take_bytes(char* bytes, size_t size) {
 
 PyObject* result_schema(PyObject* Py_UNUSED(module), PyObject* handle) {
   const zipper_result* result = PyCapsule_GetPointer(handle, result_capsule);
-  struct ArrowSchema* schema = NULL;
-  PyObject* capsule = result ? new_schema_capsule(&schema) : NULL;
-  zipper_error* error = NULL;
+  struct ArrowSchema* schema = nullptr;
+  PyObject* capsule = result ? new_schema_capsule(&schema) : nullptr;
+  zipper_error* error = nullptr;
   if (capsule) zipper_result_schema(result, schema, &error);
   if (!check(error)) Py_CLEAR(capsule);
   return capsule;
@@ -96,10 +96,10 @@ PyObject* result_schema(PyObject* Py_UNUSED(module), PyObject* handle) {
 
 PyObject* result_stream(PyObject* Py_UNUSED(module), PyObject* handle) {
   const zipper_result* result = PyCapsule_GetPointer(handle, result_capsule);
-  struct ArrowArrayStream* stream = NULL;
-  PyObject* capsule = result ? new_stream_capsule(&stream) : NULL;
-  if (!capsule) return NULL;
-  zipper_error* error = NULL;
+  struct ArrowArrayStream* stream = nullptr;
+  PyObject* capsule = result ? new_stream_capsule(&stream) : nullptr;
+  if (!capsule) return nullptr;
+  zipper_error* error = nullptr;
   PyThreadState* thread = PyEval_SaveThread();
   zipper_result_export(result, stream, &error);
   PyEval_RestoreThread(thread);
@@ -109,21 +109,21 @@ PyObject* result_stream(PyObject* Py_UNUSED(module), PyObject* handle) {
 
 PyObject* result_rows(PyObject* Py_UNUSED(module), PyObject* handle) {
   const zipper_result* result = PyCapsule_GetPointer(handle, result_capsule);
-  return result ? PyLong_FromLongLong(zipper_result_num_rows(result)) : NULL;
+  return result ? PyLong_FromLongLong(zipper_result_num_rows(result)) : nullptr;
 }
 
 PyObject* result_text(PyObject* Py_UNUSED(module), PyObject* args) {
-  PyObject* handle = NULL;
+  PyObject* handle = nullptr;
   long long max_rows = 0;
-  if (!PyArg_ParseTuple(args, "OL", &handle, &max_rows)) return NULL;
+  if (!PyArg_ParseTuple(args, "OL", &handle, &max_rows)) return nullptr;
   const zipper_result* result = PyCapsule_GetPointer(handle, result_capsule);
-  if (!result) return NULL;
-  char* text = NULL;
-  zipper_error* error = NULL;
+  if (!result) return nullptr;
+  char* text = nullptr;
+  zipper_error* error = nullptr;
   PyThreadState* thread = PyEval_SaveThread();
   zipper_result_to_string(result, max_rows, &text, &error);
   PyEval_RestoreThread(thread);
-  return check(error) ? take_text(text) : NULL;
+  return check(error) ? take_text(text) : nullptr;
 }
 
 PyObject* count_names(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(args)) {

@@ -9,8 +9,8 @@ static _Thread_local struct Running* innermost;
 static int on_main_thread(void) {
   static PyObject* threading; /* kept for good */
   if (!threading) threading = PyImport_ImportModule("threading");
-  PyObject* thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
-  PyObject* ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+  PyObject* thread = threading ? PyObject_CallMethod(threading, "main_thread", nullptr) : nullptr;
+  PyObject* ident = thread ? PyObject_GetAttrString(thread, "ident") : nullptr;
   const bool same = ident && PyLong_AsUnsignedLong(ident) == PyThread_get_thread_ident();
   Py_XDECREF(ident);
   Py_XDECREF(thread);
