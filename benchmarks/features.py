@@ -12,7 +12,9 @@ from __future__ import annotations
 import argparse
 import datetime as dt
 import gc
+import itertools
 import os
+import statistics
 import tempfile
 import time
 from collections import defaultdict
@@ -27,6 +29,7 @@ import interfaces
 import race
 
 FORMATS = ["parquet", "csv", "jsonl", "orc", "arrow"]
+LARGE_SECONDS = 0.01
 LIBRARIES = {"C++": interfaces.Cpp, "C": interfaces.C, "Python": interfaces.Python}
 IN_MEMORY = [*LIBRARIES, "DuckDB"]
 STORED = [*LIBRARIES, "command", "DuckDB"]
@@ -237,6 +240,16 @@ class Timings:
         for name, least in self.least.items():
             cells = (f"{least[c] * 1000:10.2f}" if c in least else " " * 10 for c in columns)
             print(f"{name:24}{''.join(cells)}")
+        for stored, who in itertools.product((False, True), ("C", "Python")):
+            both = [least for least in self.least.values() if (stored, who) in least]
+            pairs = [(least[stored, who], least[stored, "C++"]) for least in both]
+            ratios = [own / cpp for own, cpp in pairs if cpp > LARGE_SECONDS]
+            if ratios:
+                print(
+                    f"{who} over C++, {'stored' if stored else 'in memory'}, {len(ratios)} large jobs:",
+                    f"geometric mean {statistics.geometric_mean(ratios):.2f},",
+                    f"from {min(ratios):.2f} to {max(ratios):.2f}",
+                )
 
 
 def main(key: list[str], columns: str, keys: int, rounds: int) -> None:

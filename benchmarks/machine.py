@@ -76,6 +76,38 @@ def memory_bounds(keys: int, row_bytes: float, copies: float, misses: float) -> 
     }
 
 
+def zstd_times(rows: pa.Table) -> dict[str, float]:
+    """The part of coding Parquet that no reader or writer can avoid."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="none", row_group_size=1 << 17)
+    plain, page_bytes = sink.getvalue(), 1 << 20
+    pages = [plain[i : i + page_bytes] for i in range(0, plain.size, page_bytes)]
+    packed = [pa.compress(page, "zstd") for page in pages]
+
+    def on_pages(work: Callable) -> float:
+        with ThreadPoolExecutor(THREADS) as pool:
+            return seconds(lambda: sum(pool.map(lambda i: work(i).size, range(len(pages)))))
+
+    return {
+        "zstd compress": on_pages(lambda i: pa.compress(pages[i], "zstd")),
+        "zstd decompress": on_pages(lambda i: pa.decompress(packed[i], pages[i].size, "zstd")),
+    }
+
+
+def daily_bounds(
+    times: dict[str, float], in_memory: dict[str, float], keys: int
+) -> dict[str, float]:
+    fixed = times["start the command"] + times["fsync a page"]
+    read = times["zstd decompress"]
+    return {
+        "init": fixed + read + in_memory["init"],
+        "delta 1%": fixed + read / 100 + in_memory["delta 1%"],
+        "delta 1000 rows": fixed + read * 1000 / keys + in_memory["delta 1000 rows"],
+        "snapshot": fixed + read + in_memory["snapshot"],
+        "as_of to Parquet": fixed + in_memory["as_of"] + times["zstd compress"],
+    }
+
+
 def file_times(rows: pa.Table, folder: Path) -> dict[str, float]:
     def write_half(half: int) -> None:
         part = rows.slice(half * len(rows) // THREADS, len(rows) // THREADS)
@@ -96,12 +128,22 @@ def file_times(rows: pa.Table, folder: Path) -> dict[str, float]:
             os.fsync(file.fileno())
 
     pa.set_cpu_count(THREADS)
-    times = {"encode Parquet": seconds(encode), "decode Parquet": seconds(decode)}
+    times = {
+        "encode Parquet": seconds(encode),
+        "decode Parquet": seconds(decode),
+        **zstd_times(rows),
+    }
     os.sync()
     times["fsync a page"] = seconds(sync, 21)
     start = ["zipper", "--version"]
     times["start the command"] = seconds(lambda: subprocess.check_output(start), 21)
     return times
+
+
+def show(title: str, times: dict[str, float]) -> None:
+    print(title + ":")
+    for job, taken in times.items():
+        print(f"  {job:20}{taken * 1000:9.2f} ms")
 
 
 def main(keys: int) -> None:
@@ -110,13 +152,12 @@ def main(keys: int) -> None:
     print(f"random reads {misses / 1e6:.0f} million a second")
     for shape in ("numeric", "text"):
         rows = race.Source(race.SHAPES[shape][1], keys, seed=1).rows(np.arange(keys))
-        print(f"least times, {shape}:")
-        for job, least in memory_bounds(keys, rows.nbytes / keys, copies, misses).items():
-            print(f"  {job:20}{least * 1000:9.2f} ms")
-    print("files, text:")
+        bounds = memory_bounds(keys, rows.nbytes / keys, copies, misses)
+        show(f"least times, {shape}", bounds)
     with tempfile.TemporaryDirectory() as scratch:
-        for job, taken in file_times(rows, Path(scratch)).items():
-            print(f"  {job:20}{taken * 1000:9.2f} ms")
+        times = file_times(rows, Path(scratch))
+    show("files, text", times)
+    show("least times, by the command", daily_bounds(times, bounds, keys))
 
 
 if __name__ == "__main__":

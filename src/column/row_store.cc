@@ -1,5 +1,7 @@
 #include "column/row_store.h"
 
+#include <array>
+
 #include "base/error.h"
 
 namespace zipper::internal {
@@ -83,24 +85,44 @@ void RowStore::Fill(Id first, const uint8_t* rows, int64_t count, bool may_have_
 }
 
 void RowStore::OwnLongText(uint8_t* rows, int64_t count) {
-  const auto for_each_long = [&, width = layout_.width(),
-                              first = layout_.first_text()](const auto& work) {
+  // Calls keep(cell, copy(text)) for each long value. Those that lie at one address, as a
+  // dictionary's do, share one copy.
+  const auto for_each_long = [&, width = layout_.width(), first = layout_.first_text()](
+                                 const auto& copy, const auto& keep) {
+    struct Copied {
+      TextCell from;
+      TextCell to;
+    };
+    constexpr int kRecentBits = 5;
+    std::array<Copied, 1 << kRecentBits> recent = {};
     for (uint8_t* row = rows; row < rows + count * width; row += width) {
       for (uint8_t* cell = row + first; cell < row + width; cell += sizeof(TextCell)) {
-        if (Load<TextCell>(cell).is_long()) work(cell, TextCell::View(cell));
+        const auto text = Load<TextCell>(cell);
+        if (!text.is_long()) continue;
+        Copied& known = recent[text.low * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
+        if (known.from.low != text.low || known.from.high != text.high)
+          known = {text, copy(TextCell::View(cell))};
+        keep(cell, known.to);
       }
     }
   };
   int64_t bytes = 0;
-  for_each_long([&](uint8_t*, std::string_view text) { bytes += std::ssize(text); });
+  for_each_long(
+      [&](std::string_view text) {
+        bytes += std::ssize(text);
+        return TextCell{};
+      },
+      [](uint8_t*, TextCell) {});
   if (bytes == 0) return;
   std::unique_lock lock(mutex_);
   char* next = heap_.Allocate(bytes);
   lock.unlock();
-  for_each_long([&](uint8_t* cell, std::string_view text) {
-    Store(cell, TextCell::Of({next, text.size()}));
-    next += text.copy(next, text.size());
-  });
+  for_each_long(
+      [&](std::string_view text) {
+        const size_t size = text.copy(next, text.size());
+        return TextCell::Of({std::exchange(next, next + size), size});
+      },
+      Store<TextCell>);
 }
 
 void RowStore::Truncate(const Mark& mark) noexcept {
