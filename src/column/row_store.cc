@@ -40,20 +40,7 @@ int64_t TextHeap::bytes() const {
 }
 
 void RowStore::Fetch(std::span<const Id> rows, const uint8_t** addresses) const {
-  const uint8_t* const* pages = directory_.load(std::memory_order_acquire);
-  const int64_t width = layout_.width();
-  const uint8_t* null_row = layout_.null_row();
-  // Hardware follows a wide row once its first lines are asked for.
-  const int64_t second = std::min<int64_t>(width - 1, 64);
-  const int64_t third = std::min<int64_t>(width - 1, 128);
-  for (const Id row : rows) {
-    const uint8_t* address =
-        row == kNone ? null_row : pages[row >> kPageBits] + (row & kPageMask) * width;
-    Prefetch(address);
-    Prefetch(address + second);
-    if (third != second) Prefetch(address + third);
-    *addresses++ = address;
-  }
+  std::ranges::transform(rows, addresses, Fetcher(*this));
 }
 
 Id RowStore::Extend(int64_t count) {

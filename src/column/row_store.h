@@ -49,7 +49,31 @@ class RowStore {
 
   const uint8_t* operator[](Id row) const { return Address(row); }
 
-  // Gives the address of each row, a row of nulls for kNone, and starts fetching them.
+  // Finds rows, a row of nulls for kNone, and starts fetching them. It knows the rows so far.
+  class Fetcher {
+   public:
+    explicit Fetcher(const RowStore& store)
+        : pages_(store.directory_.load(std::memory_order_acquire)),
+          width_(store.layout_.width()),
+          null_row_(store.layout_.null_row()) {}
+
+    [[gnu::always_inline]] const uint8_t* operator()(Id row) const {
+      const uint8_t* address =
+          row < 0 ? null_row_ : pages_[row >> kPageBits] + (row & kPageMask) * width_;
+      // Hardware follows a wide row once its first lines are asked for.
+      Prefetch(address);
+      Prefetch(address + second_);
+      if (third_ != second_) Prefetch(address + third_);
+      return address;
+    }
+
+   private:
+    const uint8_t* const* pages_;
+    int64_t width_;
+    const uint8_t* null_row_;
+    int64_t second_ = std::min<int64_t>(width_ - 1, 64);
+    int64_t third_ = std::min<int64_t>(width_ - 1, 128);
+  };
   void Fetch(std::span<const Id> rows, const uint8_t** addresses) const;
 
   // Adds rows with nothing in them yet, and returns the first.

@@ -112,11 +112,14 @@ void Values::StoreParts(int index, uint8_t* block, std::span<Id> parts, const ui
   if (left_out == nullptr && std::ranges::count(parts, kAbsent) == count)
     return static_cast<void>(std::ranges::iota(parts, store.Append(block, count)));
   std::array<const uint8_t*, kBlockRows> beside;
-  store.Fetch(parts, beside.data());
+  constexpr int kAhead = 32;
+  const RowStore::Fetcher fetch(store);
+  for (int i = 0; i < std::min(kAhead, count); ++i) beside[i] = fetch(parts[i]);
   std::array<int, kBlockRows> changed;
   int changes = 0;
   // No branch depends on the comparison, whose outcome cannot be predicted.
   for (int i = 0; i < count; ++i) {
+    if (i + kAhead < count) beside[i + kAhead] = fetch(parts[i + kAhead]);
     const bool same = layout.Equal(block + i * width, beside[i]) & (parts[i] != kAbsent);
     changed[changes] = i;
     changes += !same && (left_out == nullptr || left_out[i] == 0) ? 1 : 0;

@@ -113,30 +113,36 @@ int KeyDictionary::FollowOrder(const uint8_t* rows, int count, Id guess, Id* key
   return count;
 }
 
-// Each stage starts the cache misses that the next one needs.
+// Each stage starts the cache misses that the next one needs, and works while they are under way.
 void KeyDictionary::Probe(const uint8_t* rows, int count, Id* keys) const {
   const RowStore& store = *store_;
   const RowLayout& layout = store.layout();
   std::array<uint64_t, kBlockRows> hashes;
-  HashRows(layout, rows, count, hashes.data());
   const auto find = [&](int i, const auto& matches) {
     const Id* slot = partitions_[PartitionOf(hashes[i])].Find(TagOf(hashes[i]), matches);
     return slot == nullptr ? kNone : *slot;
   };
-  for (int i = 0; i < count; ++i) partitions_[PartitionOf(hashes[i])].Prefetch(TagOf(hashes[i]));
+  constexpr int kHashedTogether = 8;
+  for (int first = 0; first < count; first += kHashedTogether) {
+    const int end = std::min(count, first + kHashedTogether);
+    HashRows(layout, rows + first * layout.width(), end - first, &hashes[first]);
+    for (int i = first; i < end; ++i)
+      partitions_[PartitionOf(hashes[i])].Prefetch(TagOf(hashes[i]));
+  }
+  const RowStore::Fetcher fetch(store);
+  std::array<const uint8_t*, kBlockRows> likely;
   std::array<int, kBlockRows> unsure;
   size_t unsure_count = 0;
   for (int i = 0; i < count; ++i) {
     keys[i] = partitions_[PartitionOf(hashes[i])].Guess(TagOf(hashes[i]));
+    likely[i] = fetch(keys[i]);
     unsure[unsure_count] = i;
     unsure_count += keys[i] == Partition::kUnsure ? 1 : 0;
   }
   for (const int i : std::span(unsure.data(), unsure_count))
     partitions_[PartitionOf(hashes[i])].PrefetchOverflow(TagOf(hashes[i]));
   for (const int i : std::span(unsure.data(), unsure_count))
-    keys[i] = find(i, [](Id) { return true; });
-  std::array<const uint8_t*, kBlockRows> likely;
-  store.Fetch({keys, keys + count}, likely.data());
+    likely[i] = fetch(keys[i] = find(i, [](Id) { return true; }));
   for (int i = 0; i < count; ++i, rows += layout.width()) {
     if (layout.Equal(rows, keys[i] == kNone ? rows : likely[i])) continue;
     keys[i] = find(i, [&](Id key) { return layout.Equal(rows, store[key]); });
