@@ -4,7 +4,7 @@
 
 Each interface plays the same stories on the same rows, and must end with the same history. DuckDB
 does the same job wherever SQL can, in memory and in a file. A stored table, and DuckDB's file, are
-opened and closed for each step. A time is the least of the rounds, in each of which all take a turn.
+opened and closed for each step. A time is the least of the rounds, in which all take turns.
 """
 
 from __future__ import annotations
@@ -245,8 +245,9 @@ class Timings:
             pairs = [(least[stored, who], least[stored, "C++"]) for least in both]
             ratios = [own / cpp for own, cpp in pairs if cpp > LARGE_SECONDS]
             if ratios:
+                where = "stored" if stored else "in memory"
                 print(
-                    f"{who} over C++, {'stored' if stored else 'in memory'}, {len(ratios)} large jobs:",
+                    f"{who} over C++, {where}, {len(ratios)} large jobs:",
                     f"geometric mean {statistics.geometric_mean(ratios):.2f},",
                     f"from {min(ratios):.2f} to {max(ratios):.2f}",
                 )

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <numeric>
 
 namespace zipper::internal {
 namespace {
@@ -44,10 +43,10 @@ bool IsLine(const T* values, int64_t count, int64_t step_mask) {
 
 }  // namespace
 
-constinit const IntColumn::Lines IntColumn::kLines = []() noexcept {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is made at compile time
+constinit const IntColumn::Lines IntColumn::kLines = [] {
   Lines lines = {};
-  std::ranges::iota(lines.wide_steps, 0);
-  std::ranges::iota(lines.narrow_steps, 0);
+  for (uint32_t i = 0; i < kPageSize; ++i) lines.wide_steps[i] = lines.narrow_steps[i] = i;
   return lines;
 }();
 

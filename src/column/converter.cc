@@ -24,9 +24,8 @@ std::unique_ptr<Converter> DictionaryConverter(const ColumnType& from, const Col
     std::array<int64_t, kBlockRows> positions;
     const auto read = [&]<typename Index>(Index) {
       for (int i = 0; i < block.count; ++i)
-        positions[i] =  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 index is a number
-
-            static_cast<int64_t>(Load<Index>(block.Bytes(1) + block.At(i) * sizeof(Index)));
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 index is a number
+        positions[i] = Load<Index>(block.Bytes(1) + block.At(i) * sizeof(Index));
     };
     if (width == 1) is_signed ? read(int8_t{}) : read(uint8_t{});
     if (width == 2) is_signed ? read(int16_t{}) : read(uint16_t{});

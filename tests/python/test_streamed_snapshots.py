@@ -1,4 +1,4 @@
-"""A stored table sifts a large snapshot as it streams by. One in memory does not, and must agree."""
+"""A stored table sifts a large snapshot as it streams by, and must agree with one in memory."""
 
 import datetime as dt
 

@@ -96,13 +96,13 @@ PyObject* run_call(PyObject* Py_UNUSED(module), PyObject* args) {
   if (!call->inspect && !table) return nullptr;
   zipper_options* options = make_options(dict);
   if (!options) return nullptr;
-  Stream stream = {0};
+  Stream stream = {};
   if (rows != Py_None && !take_stream(rows, &stream)) {
     discard_options(options);
     return nullptr;
   }
 
-  struct Output out = {0};
+  struct Output out = {};
   struct Running running;
   zipper_error** error = &running.error;
   begin_call(&running, table);
@@ -141,7 +141,7 @@ PyObject* publish(PyObject* Py_UNUSED(module), PyObject* args) {
   }
   PyObject* report = nullptr;
   if (ok) {
-    struct Output out = {0};
+    struct Output out = {};
     struct Running running;
     begin_call(&running, table);
     zipper_table_publish(table, plans, sizes, count, &out.report, &running.error);
